@@ -1,0 +1,69 @@
+"""NIfTI, NRRD and the other image files that SimpleITK reads."""
+
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+
+from lepidic.errors import InputError
+from lepidic.imaging.grid import Grid
+from lepidic.imaging.mask import Mask
+from lepidic.imaging.volume import Volume
+
+MAX_LABELS_SHOWN = 6
+
+
+def from_sitk(image: sitk.Image) -> Volume:
+    return Volume(sitk.GetArrayFromImage(image), _grid(image))
+
+
+def to_sitk(volume: Volume) -> sitk.Image:
+    image = sitk.GetImageFromArray(volume.array)
+    image.SetSpacing(volume.grid.spacing[::-1])
+    image.SetOrigin(volume.grid.origin)
+    image.SetDirection(np.transpose(volume.grid.axes[::-1]).ravel().tolist())
+    return image
+
+
+def select(labels: Volume, label: int | None = None) -> Mask:
+    """The voxels of a label map that hold `label`; by default, its only label."""
+    marked = Mask.from_array(labels.array, labels.grid)
+    values = labels.read(marked.box)
+    found = np.unique(values[marked.array])
+    if label is None and len(found) == 1 and np.isfinite(found[0]):
+        return marked
+    if label in found:
+        return Mask.from_array(values == label, labels.grid, marked.start)
+    shown = ", ".join(f"{value:g}" for value in found[:MAX_LABELS_SHOWN])
+    more = " and more" if len(found) > MAX_LABELS_SHOWN else ""
+    raise InputError(f"the mask holds the labels {shown}{more}. Name the one that is the nodule")
+
+
+def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
+    components = (
+        image.GetNumberOfComponentsPerPixel()
+        if isinstance(image, sitk.Image)
+        else image.GetNumberOfComponents()
+    )
+    if image.GetDimension() != 3 or components != 1:
+        raise InputError(
+            f"it has {image.GetDimension()} dimensions and {components} values per voxel. "
+            "Save it as a 3-D volume with one value per voxel"
+        )
+    axes = np.reshape(image.GetDirection(), (3, 3)).T[::-1]
+    return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), tuple(axes))
+
+
+def read_volume(path: Path) -> Volume:
+    if not path.is_file():
+        raise InputError("there is no such file. Check its name and folder")
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    try:
+        reader.ReadImageInformation()
+        _grid(reader)  # refuses a huge image before any memory is taken for it
+        return from_sitk(reader.Execute())
+    except RuntimeError:
+        raise InputError(
+            "it is damaged, or is no NIfTI, NRRD or MetaImage file. Export it again"
+        ) from None

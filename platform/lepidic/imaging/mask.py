@@ -1,0 +1,84 @@
+"""A region of a grid."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lepidic.errors import InputError
+from lepidic.imaging.grid import Box, Grid, box_between, box_shape
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """At least one voxel of `grid`. `array` covers only `box`, the tightest block around them."""
+
+    array: NDArray[np.bool_]
+    box: Box
+    grid: Grid
+
+    @classmethod
+    def from_array(cls, array: NDArray[Any], grid: Grid, start: ArrayLike = (0, 0, 0)) -> Self:
+        """The non-zero voxels of `array`, whose first voxel is at index `start` of `grid`."""
+        in_plane = array.any(axis=0)
+        if not in_plane.any():
+            raise InputError("the mask is empty. Outline the nodule and save it again")
+        used = array.any(axis=(1, 2)), in_plane.any(axis=1), in_plane.any(axis=0)
+        first, last = np.transpose([np.flatnonzero(axis)[[0, -1]] for axis in used])
+        tight = np.ascontiguousarray(array[box_between(first, last + 1)] != 0)
+        return cls(tight, box_between(first + start, last + start + 1), grid)
+
+    @classmethod
+    def union(cls, masks: Sequence["Mask"]) -> Self:
+        start = np.min([mask.start for mask in masks], axis=0)
+        box = box_between(start, np.max([mask.stop for mask in masks], axis=0))
+        array = np.zeros(box_shape(box), bool)
+        for mask in masks:
+            array[box_between(mask.start - start, mask.stop - start)] |= mask.array
+        return cls(array, box, masks[0].grid)
+
+    @classmethod
+    def from_bytes(cls, packed: bytes, grid: Grid) -> Self:
+        box = box_between(*np.frombuffer(packed, "<u4", count=6).reshape(2, 3))
+        shape = box_shape(box)
+        bits = np.frombuffer(zlib.decompress(packed[24:]), np.uint8)
+        return cls(np.unpackbits(bits, count=np.prod(shape)).view(bool).reshape(shape), box, grid)
+
+    def to_bytes(self) -> bytes:
+        """The stored form: the box's start and stop as six uint32, then its bits, deflated."""
+        corners = np.array([self.start, self.stop], "<u4")
+        return corners.tobytes() + zlib.compress(np.packbits(self.array).tobytes())
+
+    @property
+    def start(self) -> NDArray[np.int64]:
+        return np.array([axis.start for axis in self.box])
+
+    @property
+    def stop(self) -> NDArray[np.int64]:
+        return np.array([axis.stop for axis in self.box])
+
+    @cached_property
+    def voxels(self) -> int:
+        return int(np.count_nonzero(self.array))
+
+    @property
+    def volume_mm3(self) -> float:
+        return self.voxels * self.grid.voxel_volume
+
+    def within(self, box: Box) -> NDArray[np.bool_]:
+        """The mask as an array that covers `box`."""
+        array = np.zeros(box_shape(box), bool)
+        corner = np.array([axis.start for axis in box])
+        start = np.maximum(self.start, corner)
+        stop = np.minimum(self.stop, corner + array.shape)
+        if (start < stop).all():
+            shared = self.array[box_between(start - self.start, stop - self.start)]
+            array[box_between(start - corner, stop - corner)] = shared
+        return array
+
+    def shared_voxels(self, other: "Mask") -> int:
+        return int(np.count_nonzero(self.array & other.within(self.box)))

@@ -1,0 +1,96 @@
+"""Put a mask on an image's grid by patient coordinates, or refuse one that belongs elsewhere."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lepidic.errors import InputError
+from lepidic.imaging.grid import Grid, box_between
+from lepidic.imaging.mask import Mask
+
+LATTICE_TOLERANCE = 0.01  # voxels; covers NIfTI's float32 rounding of the geometry
+MAX_SLIDE_MM = 10.0  # more than regridding moves a field of view
+
+
+def place(mask: Mask, grid: Grid) -> Mask:
+    """The same region of the patient on `grid`."""
+    if mask.grid == grid:
+        return mask
+    if _lost_its_geometry(mask.grid, grid) or _has_slid(mask.grid, grid):
+        raise _misplaced(mask.grid, grid)
+    if placed := sample(mask, grid):
+        return placed
+    raise InputError(
+        f"the mask's {mask.voxels} voxels cover the centre of no voxel of the image. "
+        "Outline the nodule on the image itself"
+    )
+
+
+def sample(mask: Mask, grid: Grid) -> Mask | None:
+    """The voxels of `grid` whose centres lie in `mask`, which may not reach outside of it."""
+    source = mask.grid.crop(mask.box)
+    to_target = np.linalg.inv(grid.affine) @ source.affine
+    centres = _apply(to_target, _line_ends(mask.array))
+    # A coarser mask's outermost centre may lie past the image's edge by half of its own voxel.
+    reach = np.maximum(np.abs(to_target[:3, :3]).sum(axis=1), 1) / 2 + LATTICE_TOLERANCE
+    if (centres < -reach).any() or (centres > np.array(grid.shape) - 1 + reach).any():
+        raise _misplaced(mask.grid, grid)
+
+    corners = grid.index(source.corners())
+    start = np.maximum(np.ceil(corners.min(axis=0)), 0).astype(int)
+    stop = np.minimum(np.floor(corners.max(axis=0)) + 1, grid.shape).astype(int)
+    array = np.zeros(np.maximum(stop - start, 0), bool)
+    to_source = np.linalg.inv(to_target)
+    bordered = np.pad(mask.array, 1)
+    for plane in range(len(array)):  # a plane at a time keeps a whole organ's indices small
+        block = box_between((start[0] + plane, *start[1:]), (start[0] + plane + 1, *stop[1:]))
+        nearest = np.floor(_apply(to_source, np.mgrid[block][:, 0].T) + 0.5).astype(int)
+        array[plane] = bordered[*np.clip(nearest + 1, 0, np.add(source.shape, 1)).T]
+    return Mask.from_array(array, grid, start) if array.any() else None
+
+
+def _apply(affine: NDArray[np.float64], indices: NDArray[np.int64]) -> NDArray[np.float64]:
+    return indices @ affine[:3, :3].T + affine[:3, 3]
+
+
+def _line_ends(array: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """The first and last voxel of each row: no other voxel lies further out in any direction."""
+    used = array.any(axis=2)
+    first, last = array.argmax(axis=2), array.shape[2] - 1 - array[..., ::-1].argmax(axis=2)
+    return np.vstack([np.column_stack([np.argwhere(used), end[used]]) for end in (first, last)])
+
+
+def _shares_lattice(source: Grid, target: Grid) -> bool:
+    """Whether the two differ only by cropping, padding, flips and the order of axes."""
+    corners = target.index(source.corners()) + 0.5
+    same_voxels = np.allclose(sorted(source.spacing), sorted(target.spacing), rtol=1e-3)
+    return same_voxels and bool(np.abs(corners - corners.round()).max() <= LATTICE_TOLERANCE)
+
+
+def _lost_its_geometry(source: Grid, target: Grid) -> bool:
+    """Whether it was saved with the identity affine, which the image does not have."""
+    identity = source.spacing == (1, 1, 1) and not any(source.origin)
+    image_starts_there = np.abs(target.index((0, 0, 0))).max() <= 0.5
+    return identity and not image_starts_there and not _shares_lattice(source, target)
+
+
+def _has_slid(source: Grid, target: Grid) -> bool:
+    """Whether the mask's field of view is displaced, even if the region stays inside the image.
+
+    A crop or a regridding lies within the image along each axis, or around it. Only a block cut
+    from the image's own lattice, to another length, may also hang over one end.
+    """
+    corners = target.index(source.corners()) + 0.5
+    ahead_at_start, ahead_at_end = corners.min(axis=0), corners.max(axis=0) - target.shape
+    overhang = np.minimum(np.abs(ahead_at_start), np.abs(ahead_at_end)) * target.spacing
+    slid = (ahead_at_start * ahead_at_end > 0) & (overhang > MAX_SLIDE_MM)
+    if _shares_lattice(source, target):
+        slid &= np.abs(ahead_at_start - ahead_at_end) < 0.5
+    return bool(slid.any())
+
+
+def _misplaced(source: Grid, target: Grid) -> InputError:
+    return InputError(
+        f"the mask does not lie on the image: the mask spans {source.describe_extent()}, and the "
+        f"image {target.describe_extent()}. Check that the two belong together, and save the "
+        "mask with the image's origin, spacing and direction"
+    )
