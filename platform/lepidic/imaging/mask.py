@@ -24,7 +24,7 @@ class Mask:
     @classmethod
     def from_array(cls, array: NDArray[Any], grid: Grid, start: ArrayLike = (0, 0, 0)) -> Self:
         """The non-zero voxels of `array`, whose first voxel is at index `start` of `grid`."""
-        in_plane = array.any(axis=0)
+        in_plane = np.atleast_2d(array.any(axis=0))
         if not in_plane.any():
             raise InputError("the mask is empty. Outline the nodule and save it again")
         used = array.any(axis=(1, 2)), in_plane.any(axis=1), in_plane.any(axis=0)
