@@ -1,1 +1,29 @@
-"""Radiomic features of a region."""
+"""Radiomic features of a region. Importing this loads none of numba, SciPy and SimpleITK."""
+
+from typing import TYPE_CHECKING
+
+from lepidic.features.profile import DEFAULT_PROFILE, Profile
+from lepidic.features.vector import Vector
+
+if TYPE_CHECKING:
+    import SimpleITK as sitk
+
+__all__ = ["ENGINE", "ENGINE_VERSION", "Profile", "Vector", "extract"]
+
+ENGINE = "builtin"
+ENGINE_VERSION = "1"
+"""Changes only when values change: a model refuses vectors of another version."""
+
+
+def extract(
+    image: "sitk.Image", mask: "sitk.Image", profile: Profile | None = None
+) -> dict[str, float]:
+    """The features of the region that `mask` marks, by name. One that is missing is NaN."""
+    from lepidic.features.engine import compute
+    from lepidic.imaging.itk import from_sitk, select
+    from lepidic.imaging.placement import place
+
+    profile = profile or Profile.load(DEFAULT_PROFILE)
+    volume = from_sitk(image)
+    region = place(select(from_sitk(mask), profile.label), volume.grid)
+    return compute(volume, region, profile).as_dict()
