@@ -24,11 +24,10 @@ class Mask:
     @classmethod
     def from_array(cls, array: NDArray[Any], grid: Grid, start: ArrayLike = (0, 0, 0)) -> Self:
         """The non-zero voxels of `array`, whose first voxel is at index `start` of `grid`."""
-        in_plane = np.atleast_2d(array.any(axis=0))
-        if not in_plane.any():
+        used = _used_indices(array)
+        if not used[0].size:
             raise InputError("the mask is empty. Outline the nodule and save it again")
-        used = array.any(axis=(1, 2)), in_plane.any(axis=1), in_plane.any(axis=0)
-        first, last = np.transpose([np.flatnonzero(axis)[[0, -1]] for axis in used])
+        first, last = np.transpose([axis[[0, -1]] for axis in used])
         tight = np.ascontiguousarray(array[box_between(first, last + 1)] != 0)
         return cls(tight, box_between(first + start, last + start + 1), grid)
 
@@ -82,3 +81,30 @@ class Mask:
 
     def shared_voxels(self, other: "Mask") -> int:
         return int(np.count_nonzero(self.array & other.within(self.box)))
+
+    def dice(self, other: "Mask") -> float:
+        return 2 * self.shared_voxels(other) / (self.voxels + other.voxels)
+
+    def widest_gap_mm(self) -> float:
+        """The thickest empty slab, across any of the grid's axes, with voxels on both sides."""
+        return max(
+            float(np.diff(used, prepend=used[0] - 1).max() - 1) * step
+            for used, step in zip(_used_indices(self.array), self.grid.spacing, strict=True)
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Mask)
+            and (self.grid, self.box) == (other.grid, other.box)
+            and np.array_equal(self.array, other.array)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.grid, self.voxels))
+
+
+def _used_indices(array: NDArray[Any]) -> list[NDArray[np.intp]]:
+    """Along each axis, the planes that hold a non-zero voxel."""
+    slices = np.flatnonzero(array.any(axis=(1, 2)))
+    in_plane = np.atleast_2d(array[slices].any(axis=0))
+    return [slices, np.flatnonzero(in_plane.any(axis=1)), np.flatnonzero(in_plane.any(axis=0))]

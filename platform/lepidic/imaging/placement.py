@@ -29,6 +29,13 @@ def sample(mask: Mask, grid: Grid) -> Mask | None:
     """The voxels of `grid` whose centres lie in `mask`, which may not reach outside of it."""
     source = mask.grid.crop(mask.box)
     to_target = np.linalg.inv(grid.affine) @ source.affine
+    corner = to_target[:3, 3].round().astype(int)
+    far_corner = corner + source.shape
+    edges = np.vstack([np.zeros(3, int), np.diag(source.shape)])
+    only_shifted = np.abs(_apply(to_target, edges) - edges - corner).max() <= LATTICE_TOLERANCE
+    if only_shifted and corner.min() >= 0 and (far_corner <= grid.shape).all():
+        return Mask(mask.array, box_between(corner, far_corner), grid)
+
     centres = _apply(to_target, _line_ends(mask.array))
     # A coarser mask's outermost centre may lie past the image's edge by half of its own voxel.
     reach = np.maximum(np.abs(to_target[:3, :3]).sum(axis=1), 1) / 2 + LATTICE_TOLERANCE

@@ -1,0 +1,110 @@
+"""Commands that take results out."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lepidic.cli.options import (
+    Accessions,
+    Cohort,
+    Home,
+    Json,
+    NoWait,
+    Patients,
+    Profile,
+    Site,
+    open_store,
+)
+from lepidic.cli.output import finish
+from lepidic.cli.running import running
+from lepidic.errors import InputError
+from lepidic.text import count
+
+app = typer.Typer()
+exporting = typer.Typer(help="Write features, predictions, or DICOM results.", no_args_is_help=True)
+app.add_typer(exporting, name="export")
+
+File = Annotated[Path, typer.Argument(help="The CSV file to write.")]
+Identified = Annotated[
+    bool, typer.Option("--identified", help="Real IDs and dates, in place of pseudonyms.")
+]
+
+
+@exporting.command()
+def features(
+    file: File,
+    profile: Profile = None,
+    cohort: Cohort = None,
+    patients: Patients = None,
+    site: Site = None,
+    identified: Identified = False,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Write a row of features for each accepted outline, extracting what is missing."""
+    from lepidic.features.profile import DEFAULT_PROFILE
+    from lepidic.services.export_tables import check_table_path, export_features
+    from lepidic.services.extraction import plan_extraction
+    from lepidic.services.selection import Selection
+
+    check_table_path(file)
+    profile, selection = profile or DEFAULT_PROFILE, Selection(cohort, patients or (), site)
+    with running(home) as (store, run):
+        problems = run("Extracting", plan_extraction(store, profile, selection))
+        rows = export_features(store, file, profile, selection, identified)
+    finish(
+        as_json, {"file": file, "rows": rows, "problems": problems}, _wrote(rows, file), problems
+    )
+
+
+@exporting.command()
+def predictions(
+    file: File,
+    model: Annotated[str, typer.Option(help="The model that scored them.")],
+    cohort: Cohort = None,
+    patients: Patients = None,
+    site: Site = None,
+    identified: Identified = False,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Write a row of probabilities for each nodule on each scan that was scored."""
+    from lepidic.services.export_tables import export_predictions
+    from lepidic.services.selection import Selection
+
+    with open_store(home) as store:
+        selection = Selection(cohort, patients or (), site)
+        rows = export_predictions(store, file, model, selection, identified)
+    finish(as_json, {"file": file, "rows": rows}, _wrote(rows, file))
+
+
+@exporting.command()
+def dicom(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
+    model: Annotated[str | None, typer.Option(help="Add this model's predictions.")] = None,
+    patients: Patients = None,
+    accessions: Accessions = None,
+    site: Site = None,
+    no_wait: NoWait = False,
+    home: Home = None,
+    as_json: Json = False,
+) -> None:
+    """Write a SEG and an SR for each scan, for the PACS. They carry real identities."""
+    from lepidic.services.export_dicom import copy_results, plan_dicom
+    from lepidic.services.selection import Selection
+
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: it is a file. Name a folder")
+    with running(home, no_wait) as (store, run):
+        export = plan_dicom(store, model, Selection(None, patients or (), site, accessions or ()))
+        problems = run("Writing DICOM", export.jobs)
+        files = [] if no_wait else copy_results(store, export, folder)
+    text = f"Wrote {count(len(files), 'file')} to {folder}: a SEG and an SR for each scan."
+    if no_wait:
+        text = "Once the jobs are done, run this again without --no-wait to write the files."
+    finish(as_json, {"files": files, "problems": problems}, text, problems)
+
+
+def _wrote(rows: int, file: Path) -> str:
+    return f"Wrote {count(rows, 'row')} to {file}."

@@ -1,0 +1,1 @@
+"""Recipes, their fitting and their validation, on arrays."""

@@ -1,0 +1,1 @@
+"""One module per use case: the only place where the store meets computation."""

@@ -1,0 +1,118 @@
+"""Features and predictions as tables for research."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Row, Select
+from sqlalchemy.orm import Session
+
+from lepidic.errors import InputError
+from lepidic.services.extraction import REGION, is_vector_of, to_matrix
+from lepidic.services.feature_sets import feature_set
+from lepidic.services.models import find_model
+from lepidic.services.scoring import is_prediction_of
+from lepidic.services.selection import Selection
+from lepidic.store import Store
+from lepidic.store.audit import audit
+from lepidic.store.files import replacing
+from lepidic.store.tables import (
+    FeatureVector,
+    Image,
+    Nodule,
+    Patient,
+    Prediction,
+    Reader,
+    Segmentation,
+    Series,
+)
+from lepidic.tables.writing import write_table
+
+ROWS_AT_ONCE = 1000
+
+
+def check_table_path(path: Path) -> None:
+    if path.is_dir() or path.suffix.lower() != ".csv":
+        raise InputError(f"{path}: tables are written as CSV. Name a file that ends in .csv")
+
+
+def export_features(
+    store: Store, path: Path, profile: str, selection: Selection, identified: bool = False
+) -> int:
+    with store.write() as session:
+        features = feature_set(session, profile)
+    with store.read() as session:
+        query = _named(selection.outlines(session, primary=False), identified)
+        query = query.add_columns(FeatureVector.values.label("vector"))
+        rows = (
+            (
+                *(row.patient, row.nodule, _date(row, identified), row.series, row.reader, REGION),
+                *to_matrix([row.vector], len(features.names))[0].tolist(),
+            )
+            for row in _stream(session, query.join(FeatureVector, is_vector_of(features.id)))
+        )
+        columns = ["patient", "nodule", "date", "series", "reader", "region", *features.names]
+        written = _write(path, columns, rows, "no outline has features. Put the failed ones right")
+    with store.write() as session:
+        audit(session, "export features", rows=written, identified=identified)
+    return written
+
+
+def export_predictions(
+    store: Store, path: Path, name: str, selection: Selection, identified: bool = False
+) -> int:
+    with store.read() as session:
+        model = find_model(session, name)
+        classes = model.cohort.classes
+        query = _named(selection.outlines(session, primary=True), identified)
+        query = query.add_columns(Prediction.predicted, Prediction.probabilities, Prediction.flags)
+        rows = (
+            (
+                *(row.patient, row.nodule, _date(row, identified), row.predicted),
+                *(row.probabilities[each] for each in classes),
+                *("; ".join(row.flags), row.series),
+            )
+            for row in _stream(session, query.join(Prediction, is_prediction_of(model.id)))
+        )
+        columns = ["patient", "nodule", "date", "predicted", *(f"p_{each}" for each in classes)]
+        nothing = f"nothing has been scored by {name!r}. Run `lepidic score {name}` first"
+        written = _write(path, [*columns, "flags", "series"], rows, nothing)
+    with store.write() as session:
+        audit(session, "export predictions", model=name, rows=written, identified=identified)
+    return written
+
+
+def _named(outlines: Select[Segmentation], identified: bool) -> Select[*tuple[Any, ...]]:
+    """Rows are sorted by the names that they show: the order of import could identify them."""
+    patient, nodule, series, reader = (
+        (Patient.identifier, Nodule.name, Series.uid, Reader.name)
+        if identified
+        else (Patient.pseudonym, Nodule.pseudonym, Image.pseudonym, Reader.pseudonym)
+    )
+    return (
+        outlines.with_only_columns(
+            *(patient.label("patient"), nodule.label("nodule"), series.label("series")),
+            *(reader.label("reader"), Image.date, Patient.date_shift_days),
+        )
+        .outerjoin(Image.series)
+        .outerjoin(Segmentation.reader)
+        .order_by(patient, Patient.id, nodule, Image.date.nulls_first(), series.nulls_first())
+        .order_by(Segmentation.is_primary.desc(), Segmentation.source)
+    )
+
+
+def _stream(session: Session, query: Select[*tuple[Any, ...]]) -> Iterable[Row[*tuple[Any, ...]]]:
+    return session.execute(query.execution_options(yield_per=ROWS_AT_ONCE))
+
+
+def _date(row: Row[*tuple[Any, ...]], identified: bool) -> dt.date | None:
+    return row.date and row.date + dt.timedelta(days=0 if identified else row.date_shift_days)
+
+
+def _write(path: Path, columns: list[str], rows: Iterable[Sequence[object]], if_none: str) -> int:
+    check_table_path(path)
+    with replacing(path) as draft:
+        if not (written := write_table(draft, columns, rows)):
+            raise InputError(if_none)
+    return written

@@ -1,0 +1,102 @@
+"""Extract the feature vectors that are missing."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Select, exists
+from sqlalchemy.orm import Session, joinedload, undefer_group
+
+from lepidic.errors import InputError
+from lepidic.features import Profile
+from lepidic.services.feature_sets import feature_set, require_current
+from lepidic.services.selection import Selection
+from lepidic.services.voxels import mask_of, open_image, require_unchanged
+from lepidic.store import Store
+from lepidic.store.queue import Request, enqueue
+from lepidic.store.tables import FeatureSet, FeatureVector, Image, Segmentation
+
+REGION = "nodule"
+STORED_TYPE = "<f8"
+
+
+def plan_extraction(store: Store, profile: str, selection: Selection) -> list[int]:
+    with store.write() as session:
+        outlines = selection.outlines(session, primary=False)
+        require_any(session, outlines)
+        return list(request_vectors(session, outlines, feature_set(session, profile)).values())
+
+
+def require_any(session: Session, outlines: Select[Segmentation]) -> None:
+    if not session.scalar(exists(outlines).select()):
+        raise InputError(
+            "there is no accepted outline to work on. Ingest a SEG or import masks, and see "
+            "`lepidic list waiting` for any that are held"
+        )
+
+
+def request_vectors(
+    session: Session, outlines: Select[Segmentation], features: FeatureSet
+) -> dict[int, int]:
+    """For each outline that lacks its vector, the job that will extract it."""
+    lacking = session.execute(
+        outlines.with_only_columns(Segmentation.id, Image.fingerprint)
+        .where(~exists().where(is_vector_of(features.id)))
+        .order_by(Segmentation.image_id, Segmentation.id)
+    ).all()
+    requests = [
+        Request(
+            "extract",
+            f"segmentation {outline}",
+            {"segmentation_id": outline, "feature_set_id": features.id, "fingerprint": fingerprint},
+        )
+        for outline, fingerprint in lacking
+    ]
+    return dict(zip((outline for outline, _ in lacking), enqueue(session, requests), strict=True))
+
+
+def is_vector_of(feature_set_id: int) -> ColumnElement[bool]:
+    """Joins an outline to its vector for the image as it is now."""
+    return (
+        (FeatureVector.segmentation_id == Segmentation.id)
+        & (FeatureVector.feature_set_id == feature_set_id)
+        & (FeatureVector.region == REGION)
+        & (FeatureVector.fingerprint == Image.fingerprint)
+    )
+
+
+def to_matrix(vectors: Sequence[bytes], width: int) -> NDArray[np.float64]:
+    return np.frombuffer(b"".join(vectors), STORED_TYPE).reshape(-1, width)
+
+
+def extract_vector(
+    store: Store, segmentation_id: int, feature_set_id: int, fingerprint: str
+) -> list[FeatureVector]:
+    """The `extract` job."""
+    from lepidic.features.engine import compute  # only a runner pays for importing numba
+
+    with store.read() as session:
+        whole = [joinedload(Segmentation.image), undefer_group("mask")]
+        outline = session.get_one(Segmentation, segmentation_id, options=whole)
+        source = open_image(store, session, outline.image)
+        require_unchanged(session, outline.image, fingerprint)
+    vector = compute(source, mask_of(outline), _profile(store, feature_set_id))
+    return [
+        FeatureVector(
+            segmentation_id=segmentation_id,
+            feature_set_id=feature_set_id,
+            region=REGION,
+            fingerprint=fingerprint,
+            values=vector.values.astype(STORED_TYPE).tobytes(),
+            missing=vector.missing,
+        )
+    ]
+
+
+@lru_cache(maxsize=16)
+def _profile(store: Store, feature_set_id: int) -> Profile:
+    with store.read() as session:
+        features = session.get_one(FeatureSet, feature_set_id)
+        require_current(features)
+        return Profile.model_validate(features.profile)

@@ -1,0 +1,151 @@
+"""Take DICOM files in: CT into the index, and SEG into outlines."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from sqlalchemy.orm import Session
+
+from lepidic.dicom.files import is_dicom, is_named_like_dicom, read_bytes
+from lepidic.dicom.objects import CtImage, Other, identify
+from lepidic.dicom.seg import SegHeader
+from lepidic.errors import InputError
+from lepidic.parallel import chunks, map_in_processes
+from lepidic.services.outcome import Advance, Outcome, unwatched
+from lepidic.services.seg_outlines import Pick, add_seg, attach_segs
+from lepidic.services.series_index import add_slices, held_series
+from lepidic.store import Store
+from lepidic.store.audit import audit
+from lepidic.store.files import Batch, FileStore
+from lepidic.text import listing
+
+FILES_PER_SYNC = 128
+FILES_PER_TRANSACTION = 1024
+FILES_WORTH_A_POOL = 600
+NOT_DICOM = "not DICOM"
+
+
+@dataclass(frozen=True)
+class Arrival:
+    path: Path
+    content: CtImage | SegHeader | Other | InputError
+    file: str = ""
+
+
+def ingest(
+    store: Store,
+    paths: Sequence[Path],
+    site: str | None = None,
+    picks: Sequence[Pick] = (),
+    advance: Advance = unwatched,
+) -> Outcome:
+    outcome = Outcome()
+    total = sum(1 for _ in _walk(paths, store.home, Outcome()))
+    keep = partial(_keep_all, store.files, frozenset(paths))
+    mapper = map_in_processes if total >= FILES_WORTH_A_POOL else map
+    arrivals = chain.from_iterable(
+        mapper(keep, chunks(_walk(paths, store.home, outcome), FILES_PER_SYNC))
+    )
+    folders: dict[int, Path] = {}  # of each series that came
+    segs: dict[str, Path] = {}
+    foreign: list[Path] = []
+    done = 0
+    for batch in chunks(arrivals, FILES_PER_TRANSACTION):
+        with store.write() as session:
+            folders |= _index_ct(store, session, batch, site, outcome)
+            for each in batch:
+                if isinstance(each.content, SegHeader):
+                    if add_seg(session, each.content, each.file, picks, outcome):
+                        segs[each.file] = each.path
+                elif isinstance(each.content, Other):
+                    outcome.set_aside[each.content.kind] += 1
+                    foreign += [each.path] if each.content.kind == NOT_DICOM else []
+                elif isinstance(each.content, InputError):
+                    outcome.refuse(each.path, each.content)
+        done += len(batch)
+        advance(done, total)
+
+    with store.read() as session:
+        for series in held_series(session, folders):
+            outcome.refuse(
+                f"series {series.uid} in {folders[series.id]}", f"held: {series.held_reason}"
+            )
+    attach_segs(store, segs, folders.keys(), outcome)
+    if foreign:
+        outcome.notes.append(f"Not DICOM, so set aside: {listing(path.name for path in foreign)}")
+    if not (folders or segs or outcome.problems or outcome.unchanged):
+        outcome.refuse(listing(paths), "it holds no CT and no SEG. Check the folder")
+    if outcome.stored:
+        with store.write() as session:
+            audit(session, "ingest", **outcome.stored)
+    return outcome
+
+
+def _walk(paths: Sequence[Path], home: Path, outcome: Outcome) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        outcome.refuse(error.filename, f"{error.strerror}. Check its permissions")
+
+    visited = {home}  # links may lead in a circle, and the home may lie among the scans
+    for path in paths:
+        start = path.parent if path.name.upper() == "DICOMDIR" else path
+        if not start.is_dir():
+            yield start
+            continue
+        for folder, subfolders, names in os.walk(start, onerror=refuse, followlinks=True):
+            if (resolved := Path(folder).resolve()) in visited:
+                subfolders.clear()
+                continue
+            visited.add(resolved)
+            subfolders.sort()
+            yield from (Path(folder, name) for name in sorted(names))
+
+
+def _keep_all(files: FileStore, named: frozenset[Path], paths: list[Path]) -> list[Arrival]:
+    with files.batch() as batch:
+        return [_keep(batch, path, path in named) for path in paths]
+
+
+def _keep(batch: Batch, path: Path, was_named: bool) -> Arrival:
+    try:
+        if not (path.is_file() and is_dicom(path)):
+            if path.suffix.lower() == ".zip":
+                raise InputError("it is a zip file. Unpack it, and ingest the folder")
+            if was_named or is_named_like_dicom(path):
+                raise InputError(
+                    "it is not DICOM. Export it again or, if it is NIfTI or NRRD, use "
+                    "`lepidic import masks` or `lepidic import cases`"
+                )
+            return Arrival(path, Other(NOT_DICOM))
+        content = read_bytes(path)
+        found = identify(content)
+    except InputError as error:
+        return Arrival(path, error)
+    except OSError as error:
+        return Arrival(
+            path, InputError(f"it cannot be read: {error.strerror}. Check its permissions")
+        )
+    return Arrival(path, found, "" if isinstance(found, Other) else batch.put(content))
+
+
+def _index_ct(
+    store: Store, session: Session, batch: list[Arrival], site: str | None, outcome: Outcome
+) -> dict[int, Path]:
+    groups: dict[tuple[str, str, str], dict[str, CtImage]] = defaultdict(dict)
+    first_paths: dict[tuple[str, str, str], Path] = {}
+    for each in batch:
+        if isinstance(image := each.content, CtImage):
+            owner = image.patient_identifier, image.study.uid, image.series.uid
+            groups[owner][each.file] = image
+            first_paths.setdefault(owner, each.path)
+    folders = {}
+    for owner, images in groups.items():
+        more = f" and {len(images) - 1} more of its series" if len(images) > 1 else ""
+        with outcome.item(f"{first_paths[owner]}{more}"), session.begin_nested():
+            folders[add_slices(store, session, images, site, outcome).id] = first_paths[
+                owner
+            ].parent
+    return folders

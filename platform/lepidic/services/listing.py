@@ -1,0 +1,206 @@
+"""What is stored, for the curator: these lists show real identities."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, case, func, select
+
+from lepidic.clinical.histology import SPECIMEN_RANKS
+from lepidic.errors import InputError
+from lepidic.services.patients import find_patient
+from lepidic.store import Store
+from lepidic.store.tables import (
+    AuditEvent,
+    Cohort,
+    FeatureSet,
+    Image,
+    Job,
+    Member,
+    Model,
+    Nodule,
+    OutlineFile,
+    Pathology,
+    Patient,
+    Reader,
+    Segmentation,
+    Series,
+    Study,
+)
+
+Query = Select[*tuple[Any, ...]]
+Item = dict[str, Any]
+_PATIENT = Patient.identifier.label("patient")
+
+
+def list_items(
+    store: Store | None,
+    kind: str,
+    *,
+    patient: str | None = None,
+    site: str | None = None,
+    status: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Item]:
+    """With no store, only what is built in."""
+    if kind in {"profiles", "recipes"}:
+        items = list(_profiles(store) if kind == "profiles" else _recipes())
+        return items[offset:][:limit]
+    query = _QUERIES[kind]()
+    if (patient or site) and not query.selected_columns.contains_column(_PATIENT):
+        raise InputError(f"{kind} cannot be listed by patient or site. Leave those options out")
+    if status and "status" not in query.selected_columns:
+        raise InputError(f"{kind} have no status. Leave that option out")
+    if store is None:
+        return []
+    with store.read() as session:
+        if patient:
+            query = query.where(Patient.id == find_patient(session, patient, site).id)
+        elif site:
+            query = query.where(func.lower(Patient.site) == site.lower())
+        if status:
+            query = query.where(query.selected_columns.status == status.lower())
+        return [dict(row) for row in session.execute(query.limit(limit).offset(offset)).mappings()]
+
+
+def _count(column: Any, where: ColumnElement[bool], name: str) -> ColumnElement[int]:
+    return select(func.count(column)).where(where).scalar_subquery().label(name)
+
+
+def _patients() -> Query:
+    return select(
+        *(_PATIENT, Patient.site, Patient.pseudonym),
+        _count(Image.id, Image.patient_id == Patient.id, "images"),
+        _count(Nodule.id, Nodule.patient_id == Patient.id, "nodules"),
+    ).order_by(Patient.id)
+
+
+def _studies() -> Query:
+    return (
+        select(_PATIENT, Study.date, Study.accession, Study.description)
+        .add_columns(_count(Series.id, Series.study_id == Study.id, "series"), Study.uid)
+        .join_from(Study, Patient)
+        .order_by(Study.id)
+    )
+
+
+def _series() -> Query:
+    status = case((Series.held_reason.is_(None), "ready"), else_="held").label("status")
+    return (
+        select(_PATIENT, Study.date, status, Series.slices, Series.thickness_mm, Series.phase)
+        .add_columns(Series.kernel, Image.pseudonym, Series.uid, Series.held_reason.label("reason"))
+        .join_from(Series, Study)
+        .join(Patient)
+        .outerjoin(Image, Image.series_id == Series.id)
+        .order_by(Series.id)
+    )
+
+
+def _nodules() -> Query:
+    histology = (
+        select(Pathology.histology)
+        .where(Pathology.nodule_id == Nodule.id, Pathology.superseded_at.is_(None))
+        .where(Pathology.histology.is_not(None))
+        .order_by(case(SPECIMEN_RANKS, value=Pathology.specimen, else_=SPECIMEN_RANKS[None]))
+        .limit(1)
+    )
+    of_nodule = Segmentation.nodule_id == Nodule.id
+    return (
+        select(_PATIENT, Nodule.name.label("nodule"), Nodule.lobe)
+        .add_columns(histology.scalar_subquery().label("histology"))
+        .add_columns(_count(Segmentation.image_id.distinct(), of_nodule, "images"))
+        .add_columns(_count(Segmentation.id, of_nodule, "outlines"), Nodule.pseudonym)
+        .join_from(Nodule, Patient)
+        .order_by(Nodule.id)
+    )
+
+
+def _segmentations() -> Query:
+    return (
+        select(Segmentation.id, _PATIENT, Nodule.name.label("nodule"), Image.date)
+        .add_columns(Reader.name.label("reader"), Segmentation.occasion, Segmentation.status)
+        .add_columns(Segmentation.is_primary.label("primary"), Segmentation.voxels)
+        .add_columns(Segmentation.volume_mm3, Series.uid.label("series"), Segmentation.doubt)
+        .join_from(Segmentation, Nodule)
+        .join(Patient)
+        .join(Segmentation.image)
+        .outerjoin(Image.series)
+        .outerjoin(Segmentation.reader)
+        .order_by(Segmentation.id)
+    )
+
+
+def _waiting() -> Query:
+    return (
+        select(OutlineFile.patient_identifier.label("patient"), OutlineFile.uid)
+        .add_columns(
+            OutlineFile.series_uid.label("series"), OutlineFile.waiting_reason.label("reason")
+        )
+        .where(OutlineFile.waiting_reason.is_not(None))
+        .order_by(OutlineFile.uid)
+    )
+
+
+def _cohorts() -> Query:
+    return select(
+        *(Cohort.name, Cohort.target, Cohort.classes),
+        *(_count(Member.position, Member.cohort_id == Cohort.id, "nodules"), Cohort.created_at),
+    ).order_by(Cohort.id)
+
+
+def _models() -> Query:
+    status = case((Model.file.is_(None), "unfinished"), else_="ready").label("status")
+    return (
+        select(Model.name, status, Model.recipe["name"].as_string().label("recipe"), Cohort.target)
+        .add_columns(Cohort.name.label("cohort"), FeatureSet.profile_name.label("profile"))
+        .add_columns(Model.validation["auc"].as_float().label("auc"))
+        .add_columns(
+            Model.validation["synthetic"].as_boolean().label("synthetic"), Model.created_at
+        )
+        .join_from(Model, Cohort)
+        .join(Model.feature_set)
+        .order_by(Model.id)
+    )
+
+
+def _jobs() -> Query:
+    columns = Job.id, Job.kind, Job.subject, Job.state.label("status"), Job.attempts
+    return select(*columns, Job.finished_at, Job.error).order_by(Job.id)
+
+
+def _audit() -> Query:
+    columns = AuditEvent.time, AuditEvent.actor, AuditEvent.action, AuditEvent.detail
+    return select(*columns).order_by(AuditEvent.id)
+
+
+def _recipes() -> Iterator[Item]:
+    from lepidic.modeling.recipe import BUILT_IN, Recipe
+
+    for name, path in BUILT_IN.items():
+        yield {"name": name, "description": Recipe.load(name).description, "file": str(path)}
+
+
+def _profiles(store: Store | None) -> Iterator[Item]:
+    from lepidic.features.profile import BUILT_IN, Profile
+
+    profiles = {each.digest: each for each in map(Profile.load, BUILT_IN)}
+    if store:
+        with store.read() as session:
+            for stored in session.scalars(select(FeatureSet).order_by(FeatureSet.id)):
+                profiles.setdefault(stored.profile_digest, Profile.model_validate(stored.profile))
+    for digest, profile in profiles.items():
+        yield {"name": profile.name, "features": len(profile.feature_names), "digest": digest[:12]}
+
+
+_QUERIES: dict[str, Callable[[], Query]] = {
+    "patients": _patients,
+    "studies": _studies,
+    "series": _series,
+    "nodules": _nodules,
+    "segmentations": _segmentations,
+    "waiting": _waiting,
+    "cohorts": _cohorts,
+    "models": _models,
+    "jobs": _jobs,
+    "audit": _audit,
+}

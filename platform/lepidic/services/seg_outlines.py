@@ -1,0 +1,152 @@
+"""Turn stored SEG files into outlines, as soon as their CT is there."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lepidic.dicom.files import parse
+from lepidic.dicom.seg import Seg, SegHeader
+from lepidic.dicom.segments import Segment
+from lepidic.errors import InputError
+from lepidic.imaging import Grid
+from lepidic.parallel import chunks
+from lepidic.services.outcome import Outcome
+from lepidic.services.outlines import Outline, add_outline
+from lepidic.store import Store
+from lepidic.store.queue import IDS_PER_QUERY
+from lepidic.store.tables import DicomResult, Image, Instance, OutlineFile, Series
+from lepidic.text import fold, listing
+
+SEGS_PER_TRANSACTION = 32
+NOT_TRIED = "the ingest that brought it was interrupted. Ingest it again"
+
+
+class Pick(NamedTuple):
+    """A user's word that the segments whose label matches a pattern are nodules."""
+
+    pattern: str
+    nodule: str | None = None
+
+    def matches(self, segment: Segment) -> bool:
+        label, pattern = fold(segment.label), fold(self.pattern)
+        return label == pattern or fnmatchcase(label, pattern)
+
+
+def add_seg(
+    session: Session, header: SegHeader, file: str, picks: Sequence[Pick], outcome: Outcome
+) -> bool:
+    """Whether there is anything left to do with the file."""
+    if session.scalar(select(DicomResult.id).filter_by(uid=header.uid)):
+        outcome.unchanged["exported SEG"] += 1
+        return False
+    row = session.get(OutlineFile, file)
+    if row is None:
+        row = OutlineFile(file=file, waiting_reason=NOT_TRIED, picks=[], **asdict(header))
+        session.add(row)
+        outcome.stored["SEG file"] += 1
+    elif not row.waiting_reason and not picks:
+        outcome.unchanged["SEG file"] += 1
+        return False
+    row.picks = [list(pick) for pick in (dict(row.picks) | dict(picks)).items()]
+    return True
+
+
+def attach_segs(
+    store: Store, arrived: Mapping[str, Path], series_ids: Collection[int], outcome: Outcome
+) -> None:
+    """Try the files that just arrived, and those that wait for one of these series."""
+    files = dict.fromkeys(arrived)
+    with store.read() as session:
+        for ids in chunks(series_ids, IDS_PER_QUERY):
+            fits = (OutlineFile.series_uid == Series.uid) | (
+                OutlineFile.series_uid.is_(None)
+                & (OutlineFile.frame_of_reference == Series.frame_of_reference)
+            )
+            waiting = select(OutlineFile.file).join(Series, fits).where(Series.id.in_(ids))
+            waiting = waiting.where(OutlineFile.waiting_reason.is_not(None))
+            files |= dict.fromkeys(session.scalars(waiting.order_by(OutlineFile.uid)))
+
+    for chunk in chunks(files, SEGS_PER_TRANSACTION):
+        with store.write() as session:
+            for file in chunk:
+                row = session.get_one(OutlineFile, file)
+                try:
+                    reasons = _attach(store, session, row, outcome)
+                except InputError as error:
+                    reasons = [str(error)]
+                row.waiting_reason = "; ".join(reasons) or None
+                for reason in reasons:
+                    outcome.refuse(arrived.get(file, f"SEG {row.uid}"), reason)
+
+
+def _attach(store: Store, session: Session, row: OutlineFile, outcome: Outcome) -> list[str]:
+    """Store each segment that is a nodule, and return what is still open."""
+    image = _image(session, row)
+    seg = Seg(parse(store.files.path(row.file).read_bytes()))
+    slices = set(session.scalars(select(Instance.uid).filter_by(series_id=image.series_id)))
+    picks = [Pick(*pick) for pick in reversed(row.picks)]
+    reasons, unpicked = [], []
+    for segment in seg.segments:
+        pick = next((pick for pick in picks if pick.matches(segment)), None)
+        if not (pick or segment.is_taken(seg.segments)):
+            if segment.is_organ:
+                outcome.set_aside["organ segment"] += 1
+            else:
+                unpicked.append(repr(segment.label))
+            continue
+        name = f"segment {segment.number} ({segment.label})"
+        try:
+            outline = Outline(
+                seg.mask(segment, Grid.from_json(image.grid), slices),
+                source=f"{row.uid}#{segment.number}",
+                file=row.file,
+                nodule=pick.nodule if pick else None,
+                tracking_id=segment.tracking_id,
+                tracking_uid=segment.tracking_uid,
+                reader=seg.creator,
+                algorithm=segment.algorithm,
+            )
+            with session.begin_nested():
+                doubt = add_outline(session, image, outline, outcome).doubt
+        except InputError as error:
+            reasons.append(f"{name}: {error}")
+            continue
+        if doubt:
+            reasons.append(
+                f"{name} is kept as a draft: {doubt}. Ingest the file again with "
+                "--segment LABEL --nodule NAME"
+            )
+    if unpicked:
+        reasons.append(
+            f"these segments may not be nodules, and wait: {listing(unpicked)}. "
+            "To take one, ingest the file again with --segment LABEL"
+        )
+    return reasons
+
+
+def _image(session: Session, row: OutlineFile) -> Image:
+    if row.series_uid:
+        fitting = Series.uid == row.series_uid
+    elif row.frame_of_reference:
+        fitting = Series.frame_of_reference == row.frame_of_reference
+    else:
+        raise InputError("it names no series and no frame of reference. Export it again with them")
+    candidates = session.scalars(select(Series).where(fitting)).all()
+    if not candidates:
+        raise InputError("it waits for its CT, which is not stored. Ingest the CT")
+    if len(candidates) > 1:
+        raise InputError(
+            f"it names no one series, and {len(candidates)} share its frame of reference. "
+            "Export it again with its source, or as a mask for `lepidic import masks`"
+        )
+    (series,) = candidates
+    if row.patient_identifier not in {"", series.study.patient.identifier}:
+        raise InputError("its patient ID is not that of its CT. Check which is right at the source")
+    if series.held_reason or series.image is None:
+        raise InputError("it waits for its CT, which is held. See `lepidic list series`")
+    return series.image

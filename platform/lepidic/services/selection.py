@@ -1,0 +1,78 @@
+"""Which outlines a command is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from lepidic.errors import InputError
+from lepidic.services.patients import find_patient
+from lepidic.store.tables import (
+    Cohort,
+    Image,
+    Member,
+    Nodule,
+    Patient,
+    Segmentation,
+    Series,
+    Status,
+    Study,
+)
+from lepidic.text import fold, listing
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each field that is given narrows it."""
+
+    cohort: str | None = None
+    patients: Sequence[str] = ()
+    site: str | None = None
+    accessions: Sequence[str] = ()
+
+    def outlines(self, session: Session, *, primary: bool) -> Select[Segmentation]:
+        """Accepted outlines on images that are not held, joined to image, nodule and patient."""
+        query = (
+            select(Segmentation)
+            .join(Segmentation.image)
+            .join(Segmentation.nodule)
+            .join(Patient, Patient.id == Nodule.patient_id)
+            .where(Segmentation.status == Status.ACCEPTED, Image.fingerprint.is_not(None))
+        )
+        if self.cohort:
+            members = select(Member.segmentation_id)
+            members = members.filter_by(cohort_id=find_cohort(session, self.cohort).id)
+            query = query.where(Segmentation.id.in_(members))
+        elif primary:
+            query = query.where(Segmentation.is_primary)
+        if self.patients:
+            ids = [find_patient(session, each, self.site).id for each in self.patients]
+            query = query.where(Patient.id.in_(ids))
+        elif self.site:
+            query = query.where(Patient.site.in_(_sites(session, self.site)))
+        if self.accessions:
+            studies = [study for each in self.accessions for study in _studies(session, each)]
+            query = query.where(
+                Image.series_id.in_(select(Series.id).where(Series.study_id.in_(studies)))
+            )
+        return query
+
+
+def find_cohort(session: Session, name: str) -> Cohort:
+    if cohort := session.scalar(select(Cohort).filter_by(name=name)):
+        return cohort
+    raise InputError(f"there is no cohort {name!r}. `lepidic list cohorts` shows those there are")
+
+
+def _sites(session: Session, name: str) -> list[str]:
+    sites = sorted(session.scalars(select(Patient.site).distinct()))
+    if found := [site for site in sites if fold(site) == fold(name)]:
+        return found
+    raise InputError(f"there is no site {name!r}. Name one of {listing(sites)}")
+
+
+def _studies(session: Session, accession: str) -> Sequence[int]:
+    if found := session.scalars(select(Study.id).filter_by(accession=accession)).all():
+        return found
+    raise InputError(f"no study has the accession number {accession!r}. See `lepidic list studies`")

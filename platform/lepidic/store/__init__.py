@@ -1,0 +1,5 @@
+"""The database and the file store."""
+
+from lepidic.store.store import Store
+
+__all__ = ["Store"]

@@ -1,0 +1,197 @@
+"""Read a CSV or Excel table, wherever its header is and whatever separates its cells."""
+
+import csv
+import datetime as dt
+import io
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import charset_normalizer
+import python_calamine
+
+from lepidic.errors import InputError, about
+from lepidic.text import fold, listing, slug
+
+MAX_BYTES = 256 * 2**20
+MAX_TITLE_ROWS = 50
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
+SPREADSHEET_ERRORS = {"#value!", "#ref!", "#div/0!", "#name?", "#num!"}
+
+T = TypeVar("T")
+Aliases = Mapping[str, Sequence[str]]
+"""The columns that have a meaning, each with the other names that people give it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """As a spreadsheet shows it."""
+    cells: dict[str, str]
+    """By column. Blank cells are left out."""
+    fault: str | None = None
+
+    def check(self) -> None:
+        if self.fault:
+            raise InputError(self.fault)
+
+    def parse(self, column: str, parser: Callable[[str], T]) -> T | None:
+        with about(column):
+            return parser(self.cells[column]) if column in self.cells else None
+
+    def require(self, column: str) -> str:
+        if column not in self.cells:
+            raise InputError(f"its {column} is blank. Fill it in, or delete the row")
+        return self.cells[column]
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: list[str]
+    rows: list[Row]
+
+    def name(self, row: Row) -> str:
+        return f"{self.path}, row {row.number}"
+
+    def values(self, column: str) -> list[str]:
+        return [row.cells[column] for row in self.rows if column in row.cells]
+
+
+def read_table(path: Path, known: Aliases, required: Sequence[str]) -> Table:
+    """Known columns get their own names; the others keep those in the file."""
+    names = {slug(alias): name for name, aliases in known.items() for alias in (name, *aliases)}
+    with about(path):
+        if not path.is_file():
+            raise InputError("there is no such file. Check its name and folder")
+        _check_size(path.stat().st_size)
+        if path.suffix.lower() in WORKBOOKS:
+            return _read_workbook(path, names, required)
+        return _read_text(path, names, required)
+
+
+def _read_text(path: Path, names: dict[str, str], required: Sequence[str]) -> Table:
+    text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best()
+    if text is None:
+        raise InputError("it is not text. Save it as CSV in UTF-8")
+
+    def rows(separator: str, strict: bool) -> Iterator[list[str]]:
+        lines = io.StringIO(str(text), newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        try:
+            yield from reader
+        except csv.Error:
+            raise InputError(
+                f"a quotation mark at or before line {reader.line_num} is never closed. "
+                "Close it, or save the table again from a spreadsheet"
+            ) from None
+
+    for separator in ",;\t|":
+        if _find_header(rows(separator, strict=False), names, required) is not None:
+            return _table(path, list(rows(separator, strict=True)), names, required)
+    raise _no_header(required)
+
+
+def _read_workbook(path: Path, names: dict[str, str], required: Sequence[str]) -> Table:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                _check_size(sum(member.file_size for member in archive.infolist()))
+        book = python_calamine.load_workbook(path)
+        sheets = {
+            name: [
+                [_cell_text(cell) for cell in row]
+                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            ]
+            for name in book.sheet_names
+        }
+    except (python_calamine.CalamineError, zipfile.BadZipFile):
+        raise InputError("it is damaged or has a password. Save it again, or as CSV") from None
+    fits = [
+        name for name, rows in sheets.items() if _find_header(rows, names, required) is not None
+    ]
+    if len(fits) > 1:
+        raise InputError(f"the sheets {listing(fits)} could each be the table. Save one as CSV")
+    if not fits:
+        raise _no_header(required)
+    return _table(path, sheets[fits[0]], names, required)
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return cell.isoformat() if isinstance(cell, dt.date) else str(cell)
+
+
+def _find_header(
+    rows: Iterable[list[str]], names: dict[str, str], required: Sequence[str]
+) -> int | None:
+    """The row that names the most known columns: a title or a note may name one by chance."""
+    scores = {
+        index: (len(found), sum(map(bool, cells)))
+        for index, cells in enumerate(islice(rows, MAX_TITLE_ROWS + 1))
+        if (found := {names[slug(cell)] for cell in cells if slug(cell) in names}) >= set(required)
+    }
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _table(
+    path: Path, rows: list[list[str]], names: dict[str, str], required: Sequence[str]
+) -> Table:
+    header = _find_header(rows, names, required)
+    assert header is not None
+    columns = [names.get(slug(cell), _clean(cell)) for cell in rows[header]]
+    repeats = Counter(slug(column) for column in columns if column)
+    for index, column in enumerate(columns):
+        if repeats[slug(column)] > 1:
+            raise InputError(
+                f"two columns mean {column!r}, the first being {rows[header][index]!r}. Rename one"
+            )
+    body = [
+        _row(number, columns, cells)
+        for number, cells in enumerate(rows[header + 1 :], start=header + 2)
+        if cells != rows[header] and any(slug(cell) for cell in cells)
+    ]
+    if not body:
+        raise InputError("it has a header and no rows. Check that it was saved in full")
+    return Table(path, [column for column in columns if column], body)
+
+
+def _row(number: int, columns: list[str], texts: list[str]) -> Row:
+    texts = [_clean(text) for text in texts]
+    cells = {
+        column: text
+        for column, text in zip(columns, texts, strict=False)
+        if column and fold(text) not in BLANKS
+    }
+    fault = None
+    if any(texts[len(columns) :]):
+        fault = "it has more cells than the header. Put quotes around text that holds a separator"
+    elif broken := [column for column, text in cells.items() if fold(text) in SPREADSHEET_ERRORS]:
+        fault = f"its {broken[0]} is the spreadsheet error {cells[broken[0]]}. Correct the formula"
+    return Row(number, cells, fault)
+
+
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\0", "").strip().strip("\ufeff\u200b")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"it holds more than {MAX_BYTES // 2**20} MB. Split it into several tables"
+        )
+
+
+def _no_header(required: Sequence[str]) -> InputError:
+    return InputError(
+        f"none of its first {MAX_TITLE_ROWS} rows is a header with {listing(required)}. "
+        "Add or rename the columns"
+    )

@@ -1,0 +1,29 @@
+"""Compare what people type, and word what they read."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MAX_LISTED = 8
+
+
+def fold(text: str) -> str:
+    """The same for spellings that differ in case, width or spacing, and for "1" and "1.0"."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)(\.0+|,00?)$", r"\1", folded)
+
+
+def slug(text: str) -> str:
+    """The same for "Patient ID", "patient_id" and "PatientID"."""
+    return re.sub(r"[\W_]+", "", fold(text))
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun if number == 1 or noun.endswith("series") else f"{noun}s"
+    return f"{number:,} {plural}"
+
+
+def listing(items: Iterable[object]) -> str:
+    names = [str(item) for item in items]
+    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
+    return ", ".join(names[:MAX_LISTED]) + more

@@ -1,0 +1,47 @@
+"""The kinds of job, and how many of each are worth sending together."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lepidic.parallel import chunks
+
+
+@dataclass(frozen=True)
+class Kind:
+    function: str
+    """It takes the store and the job's arguments, and returns the rows to write.
+
+    It is named, not imported, so that a parent process loads no numerical code before it forks.
+    """
+    batch: int = 1
+    handles_identities: bool = False
+
+
+KINDS = {
+    "extract": Kind("lepidic.services.extraction:extract_vector", batch=48),
+    "fold": Kind("lepidic.services.training_jobs:run_fold"),
+    "fit": Kind("lepidic.services.training_jobs:fit_model"),
+    "score": Kind("lepidic.services.scoring:score_outline", batch=128),
+    "seg": Kind("lepidic.services.dicom_jobs:write_seg", batch=8, handles_identities=True),
+    "sr": Kind("lepidic.services.dicom_jobs:write_sr", batch=8, handles_identities=True),
+}
+
+
+class Ready(NamedTuple):
+    id: int
+    kind: str
+    was_tried: bool
+
+
+def batches(jobs: Iterable[Ready], runners: int) -> Iterator[list[int]]:
+    """Small enough to give every runner work. A job that is tried again goes alone, so that one
+    which kills its process costs the others of its batch a single attempt."""
+    groups: dict[tuple[str, bool], list[int]] = defaultdict(list)
+    for job in jobs:
+        groups[job.kind, job.was_tried].append(job.id)
+    for (kind, was_tried), ids in groups.items():
+        size = 1 if was_tried else min(KINDS[kind].batch, math.ceil(len(ids) / runners))
+        yield from chunks(ids, size)
