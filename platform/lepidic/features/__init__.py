@@ -19,11 +19,15 @@ def extract(
     image: "sitk.Image", mask: "sitk.Image", profile: Profile | None = None
 ) -> dict[str, float]:
     """The features of the region that `mask` marks, by name. One that is missing is NaN."""
+    import SimpleITK as sitk
+
     from lepidic.features.engine import compute
-    from lepidic.imaging.itk import from_sitk, select
+    from lepidic.imaging import Volume
+    from lepidic.imaging.itk import _grid, select
     from lepidic.imaging.placement import place
 
     profile = profile or Profile.load(DEFAULT_PROFILE)
-    volume = from_sitk(image)
-    region = place(select(from_sitk(mask), profile.label), volume.grid)
+    # Views, since a copy of a whole scan takes far longer than a nodule's features.
+    volume, labels = (Volume(sitk.GetArrayViewFromImage(it), _grid(it)) for it in (image, mask))
+    region = place(select(labels, profile.label), volume.grid)
     return compute(volume, region, profile).as_dict()

@@ -1,0 +1,95 @@
+"""The longest distances between vertices of a region's mesh, found from its voxels.
+
+A vertex lies half a step from a voxel's centre, along an axis. So the furthest vertices of two
+voxels are as far apart as their centres, with a whole step added along the axis where it adds most.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lepidic.features.kernels import helper, kernel
+
+PLANES = {"Slice": (0, 1, 2), "Column": (1, 0, 2), "Row": (2, 0, 1)}
+"""pyradiomics' name for each stack of planes, and the axes: across them first, then within."""
+
+
+def diameters(bordered: NDArray[np.bool_], spacing: NDArray[np.float64]) -> dict[str, float]:
+    """Of a region that has an empty border."""
+    found = {}
+    ends = np.zeros(bordered.shape, np.uint8)
+    for axis, (name, axes) in enumerate(PLANES.items()):
+        planes = bordered.transpose(axes)
+        down, along = spacing[axes[1]], spacing[axes[2]]
+        # Midway between two planes of voxels, there is a vertex wherever they differ.
+        found[f"Maximum2DDiameter{name}"] = max(
+            _widest_in_planes(planes, down, along, 1),
+            _widest_in_planes(planes[1:] ^ planes[:-1], down, along, 0),
+        )
+        _count_ends(bordered.swapaxes(axis, 2), ends.swapaxes(axis, 2))
+    # Only a voxel that ends its line along all three axes can be a corner of the convex hull.
+    corners = np.array(np.unravel_index(np.flatnonzero(ends == 3), ends.shape)) * spacing[:, None]
+    return found | {"Maximum3DDiameter": _widest(corners, spacing)}
+
+
+@helper
+def _line_ends(inside: NDArray[np.bool_], i: int, j: int) -> tuple[int, int]:
+    """The first and last voxel of a line. In an empty one, the first comes after the last."""
+    first, last = 0, inside.shape[2] - 1
+    while first <= last and not inside[i, j, first]:
+        first += 1
+    while first < last and not inside[i, j, last]:
+        last -= 1
+    return first, last
+
+
+@helper
+def _gain(gap: float, step: float) -> float:
+    """What one more step adds to the square of a gap."""
+    return step * (2 * gap + step)
+
+
+@kernel("boolean[:, :, :], uint8[:, :, :]")
+def _count_ends(inside: NDArray[np.bool_], ends: NDArray[np.uint8]) -> None:
+    for i in range(inside.shape[0]):
+        for j in range(inside.shape[1]):
+            first, last = _line_ends(inside, i, j)
+            if first <= last:
+                ends[i, j, first] += 1
+                ends[i, j, last] += first < last
+
+
+@kernel("boolean[:, :, :], float64, float64, float64")
+def _widest_in_planes(planes: NDArray[np.bool_], down: float, along: float, steps: float) -> float:
+    """Compares lines, not voxels. `steps` is 1 for voxels, and 0 where `planes` marks vertices."""
+    lines = np.empty((planes.shape[1], 3))
+    widest = 0.0
+    for plane in range(len(planes)):
+        count = 0
+        for line in range(planes.shape[1]):
+            first, last = _line_ends(planes, plane, line)
+            if first > last:
+                continue
+            y, left, right = line * down, first * along, last * along
+            lines[count, 0], lines[count, 1], lines[count, 2] = y, left, right
+            count += 1
+            for other in range(count):
+                dy, dx = y - lines[other, 0], max(right - lines[other, 1], lines[other, 2] - left)
+                square = dy * dy + dx * dx + steps * max(_gain(dy, down), _gain(dx, along))
+                widest = max(widest, square)
+    return math.sqrt(widest)
+
+
+@kernel("float64[:, ::1], float64[::1]")
+def _widest(centres: NDArray[np.float64], spacing: NDArray[np.float64]) -> float:
+    widest = 0.0
+    for i in range(centres.shape[1]):
+        for j in range(i + 1):
+            square = gain = 0.0
+            for axis in range(3):
+                gap = abs(centres[axis, i] - centres[axis, j])
+                square += gap * gap
+                gain = max(gain, _gain(gap, spacing[axis]))
+            widest = max(widest, square + gain)
+    return math.sqrt(widest)

@@ -1,0 +1,41 @@
+"""pyradiomics as the judge of our values."""
+
+import logging
+import warnings
+
+import numpy as np
+import pytest
+
+RELATIVE = 1e-6
+# A value that is truly 0 comes out of pyradiomics as rounding error, or as the root of that.
+ROUNDING = 1e-10
+ROOT_OF_ROUNDING = 1e-6
+ROOTS = ("LeastAxisLength", "MinorAxisLength", "Flatness", "Elongation", "MCC", "Imc2")
+
+
+def pyradiomics(image, mask, parameters=None):
+    """Its features of two SimpleITK images, given a parameter file's path or contents."""
+    pytest.importorskip("radiomics")
+    from radiomics.featureextractor import RadiomicsFeatureExtractor
+
+    logging.getLogger("radiomics").setLevel(logging.CRITICAL)
+    extractor = RadiomicsFeatureExtractor(*([parameters] if parameters else []))
+    extractor.settings["additionalInfo"] = False
+    with warnings.catch_warnings(action="ignore"):
+        found = extractor.execute(image, mask)
+    return {name: float(np.real(value)) for name, value in found.items()}
+
+
+def disagreements(ours, theirs):
+    assert list(ours) == list(theirs)
+    return {
+        name: (ours[name], value)
+        for name, value in theirs.items()
+        if not _agree(ours[name], value, ROOT_OF_ROUNDING if name.endswith(ROOTS) else ROUNDING)
+    }
+
+
+def _agree(ours, theirs, zero):
+    if np.isnan(ours) or np.isnan(theirs):
+        return np.isnan(ours) and np.isnan(theirs)
+    return abs(ours - theirs) <= RELATIVE * abs(theirs) or max(abs(ours), abs(theirs)) <= zero
