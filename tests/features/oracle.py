@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 
 RELATIVE = 1e-6
 # A value that is truly 0 comes out of pyradiomics as rounding error, or as the root of that.
@@ -19,10 +20,15 @@ def pyradiomics(image, mask, parameters=None):
     from radiomics.featureextractor import RadiomicsFeatureExtractor
 
     logging.getLogger("radiomics").setLevel(logging.CRITICAL)
-    extractor = RadiomicsFeatureExtractor(*([parameters] if parameters else []))
-    extractor.settings["additionalInfo"] = False
-    with warnings.catch_warnings(action="ignore"):
-        found = extractor.execute(image, mask)
+    threads = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)  # on small crops, more only wait
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            extractor = RadiomicsFeatureExtractor(*([parameters] if parameters else []))
+            extractor.settings["additionalInfo"] = False
+            found = extractor.execute(image, mask)
+    finally:
+        sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(threads)
     return {name: float(np.real(value)) for name, value in found.items()}
 
 

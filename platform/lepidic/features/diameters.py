@@ -83,13 +83,15 @@ def _widest_in_planes(planes: NDArray[np.bool_], down: float, along: float, step
 
 @kernel("float64[:, ::1], float64[::1]")
 def _widest(centres: NDArray[np.float64], spacing: NDArray[np.float64]) -> float:
-    widest = 0.0
-    for i in range(centres.shape[1]):
+    """Tries every pair. Positive floats sort as their bits do, and only a maximum of whole
+    numbers runs in SIMD lanes."""
+    z, y, x = centres[0], centres[1], centres[2]
+    through, down, along = spacing[0], spacing[1], spacing[2]
+    widest = 0
+    for i in range(len(z)):
         for j in range(i + 1):
-            square = gain = 0.0
-            for axis in range(3):
-                gap = abs(centres[axis, i] - centres[axis, j])
-                square += gap * gap
-                gain = max(gain, _gain(gap, spacing[axis]))
-            widest = max(widest, square + gain)
-    return math.sqrt(widest)
+            dz, dy, dx = abs(z[i] - z[j]), abs(y[i] - y[j]), abs(x[i] - x[j])
+            gain = max(_gain(dz, through), _gain(dy, down), _gain(dx, along))
+            square = np.float64(dz * dz + dy * dy + dx * dx + gain)
+            widest = max(widest, square.view(np.int64))
+    return math.sqrt(np.int64(widest).view(np.float64))

@@ -16,7 +16,11 @@ from lepidic.features.kernels import kernel
 def area_and_volume(
     bordered: NDArray[np.bool_], spacing: NDArray[np.float64]
 ) -> tuple[float, float]:
-    """Of a region that has a border of exactly one empty voxel."""
+    """Of a region that has a border of exactly one empty voxel.
+
+    pyradiomics' surface has small holes where voxels touch only along an edge. There the volume
+    depends on the origin of the cones, and so on the border.
+    """
     census = np.zeros((256, 4), np.int64)
     _count_blocks(bordered, census)
     normals, triangles, cones = _tables()
