@@ -93,5 +93,5 @@ def _widest(centres: NDArray[np.float64], spacing: NDArray[np.float64]) -> float
             dz, dy, dx = abs(z[i] - z[j]), abs(y[i] - y[j]), abs(x[i] - x[j])
             gain = max(_gain(dz, through), _gain(dy, down), _gain(dx, along))
             square = np.float64(dz * dz + dy * dy + dx * dx + gain)
-            widest = max(widest, square.view(np.int64))
+            widest = max(widest, int(square.view(np.int64)))
     return math.sqrt(np.int64(widest).view(np.float64))

@@ -80,7 +80,7 @@ def _give_up() -> None:
     raise _NotCached
 
 
-class _OnCompile(event.Listener):  # type: ignore[misc]
+class _OnCompile(event.Listener):
     """numba sends this event only when its cache lacks a function."""
 
     def __init__(self, action: Callable[[], None]) -> None:
