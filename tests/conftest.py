@@ -5,13 +5,17 @@ import shutil
 import sysconfig
 from pathlib import Path
 
+import hypothesis
 import pytest
-from hypothesis import settings
 
 ROOT = Path(__file__).parents[1]
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
-settings.load_profile("seeded")
+pytest_plugins = ["tests.servers", "tests.stores"]
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=50, database=None
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

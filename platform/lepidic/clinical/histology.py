@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 from lepidic.errors import InputError
-from lepidic.text import slug
+from lepidic.text import fold, slug
 
 
 class Histology(StrEnum):
@@ -52,6 +52,6 @@ _SYNONYMS: dict[StrEnum, tuple[str, ...]] = {
 
 def parse_term(kind: type[Term], text: str) -> Term:
     for term in kind:
-        if slug(text) in map(slug, (term, *_SYNONYMS[term])):
+        if "?" not in fold(text) and slug(text) in map(slug, (term, *_SYNONYMS[term])):
             return term
     raise InputError(f"{text!r} is no {kind.__name__.lower()}. Write one of {', '.join(kind)}")

@@ -46,19 +46,19 @@ def stack(slices: Sequence[Slice]) -> tuple[Grid, list[int]]:
     order = np.argsort(positions @ normal, kind="stable")
     positions = positions[order]
     first = slices[order[0]]
-    step = _regular_step(positions @ normal / np.linalg.norm(normal))
+    depths = positions @ normal / np.linalg.norm(normal)
 
     offsets = positions - positions[0]
     drift = np.hypot(offsets @ along_row, offsets @ down_column).max()
     if drift > DRIFT_TOLERANCE * abs(min(first.pixel_spacing)):
-        tilt = np.degrees(np.arctan2(drift, step * (len(slices) - 1)))
+        tilt = np.degrees(np.arctan2(drift, np.ptp(depths)))
         raise InputError(
             f"its slices shift sideways by {drift:.1f} mm, as with a gantry tilt of {tilt:.1f} "
             "degrees. Export a reconstruction without tilt"
         )
     grid = Grid(
         (len(slices), first.rows, first.columns),
-        (step, *first.pixel_spacing),
+        (_regular_step(depths), *first.pixel_spacing),
         tuple(first.position),
         (tuple(normal), tuple(down_column), tuple(along_row)),
     )

@@ -1,5 +1,9 @@
 """NIfTI, NRRD and the other image files that SimpleITK reads."""
 
+import gzip
+import io
+import math
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -62,8 +66,20 @@ def read_volume(path: Path) -> Volume:
     try:
         reader.ReadImageInformation()
         _grid(reader)  # refuses a huge image before any memory is taken for it
+        if reader.HasMetaDataKey("vox_offset"):
+            _check_nifti_is_whole(path, reader)
         return from_sitk(reader.Execute())
-    except RuntimeError:
+    except (RuntimeError, EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError(
-            "it is damaged, or is no NIfTI, NRRD or MetaImage file. Export it again"
+            "it is truncated or damaged, or is no NIfTI, NRRD or MetaImage file. Export it again"
         ) from None
+
+
+def _check_nifti_is_whole(path: Path, header: sitk.ImageFileReader) -> None:
+    """ITK reads a truncated NIfTI with no complaint, and fills the rest with zeros."""
+    if ".hdr" in map(str.lower, path.suffixes):
+        raise InputError("it is the header of a pair of files. Name its .img file")
+    voxel_bytes = math.prod(header.GetSize()) * int(header.GetMetaData("bitpix")) // 8
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        if file.seek(0, io.SEEK_END) < float(header.GetMetaData("vox_offset")) + voxel_bytes:
+            raise EOFError

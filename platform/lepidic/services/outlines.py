@@ -52,9 +52,11 @@ def add_outline(session: Session, image: Image, outline: Outline, outcome: Outco
         return stored
 
     if stored:  # the name settles the doubt, so the nodule that stood in for it goes
+        stand_in = stored.nodule
+        stand_in.segmentations.remove(stored)
         session.delete(stored)
-        if stored.nodule.segmentations == [stored] and not stored.nodule.is_labelled:
-            session.delete(stored.nodule)
+        if not (stand_in.segmentations or stand_in.is_labelled):
+            session.delete(stand_in)
         session.flush()
     clues = Clues(mask, outline.file, outline.nodule, outline.tracking_uid, outline.tracking_id)
     nodule, doubt = find_nodule(session, image, clues)

@@ -54,7 +54,7 @@ def plan_training(store: Store, training: Training) -> list[int]:
                 f"a model {earlier.name!r} exists, with other cases or settings. Choose a new name"
             )
         if earlier:
-            _discard(session, earlier)
+            _discard(session, earlier, keep=model.cohort)
         if model.cohort.id is None:
             model.cohort.name = _free_cohort_name(session, training.name)
         session.add(model)
@@ -100,9 +100,13 @@ def _design(model: Model) -> tuple[object, ...]:
     return model.name, model.recipe, model.feature_set.id, model.seed, model.cohort.target, cases
 
 
-def _discard(session: Session, unfinished: Model) -> None:
+def _discard(session: Session, unfinished: Model, keep: Cohort) -> None:
     queue.cancel(session, Job.subject == _subject(unfinished))
+    cohort = unfinished.cohort
+    users = session.scalars(select(Model).filter_by(cohort=cohort)).all()
     session.delete(unfinished)
+    if users == [unfinished] and cohort.name == unfinished.name and cohort is not keep:
+        session.delete(cohort)
     session.flush()
 
 

@@ -20,7 +20,7 @@ from lepidic.text import fold, listing, slug
 
 MAX_BYTES = 256 * 2**20
 MAX_TITLE_ROWS = 50
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
 SPREADSHEET_ERRORS = {"#value!", "#ref!", "#div/0!", "#name?", "#num!"}
@@ -78,7 +78,9 @@ def read_table(path: Path, known: Aliases, required: Sequence[str]) -> Table:
 
 
 def _read_text(path: Path, names: dict[str, str], required: Sequence[str]) -> Table:
-    text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best()
+    readings = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1)
+    # They come best first, by how natural they look. But bytes are never valid UTF-8 by chance.
+    text = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if text is None:
         raise InputError("it is not text. Save it as CSV in UTF-8")
 
@@ -108,7 +110,9 @@ def _read_workbook(path: Path, names: dict[str, str], required: Sequence[str]) -
         sheets = {
             name: [
                 [_cell_text(cell) for cell in row]
-                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
             ]
             for name in book.sheet_names
         }
