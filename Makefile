@@ -1,7 +1,7 @@
 .PHONY: install demo test lint lock
 
 # The first Python on the path that is new enough. To choose one: make PYTHON=python3.12
-PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 BIN := .venv/bin
@@ -21,10 +21,12 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Needs uv.
+# Needs uv. highdicom asks for pyjpegls, which has no wheel from Python 3.14 on; GDCM does its job.
 lock:
 	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
+	sed -i.old "s/^pyjpegls==[^ ]*$$/& ; python_version < '3.14'/" requirements.lock
+	rm requirements.lock.old
 
 $(INSTALLED): pyproject.toml requirements.lock
 	@test -n "$(PYTHON)" || { echo "Lepidic needs Python 3.11 or newer." >&2; exit 1; }

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -32,8 +33,22 @@ def free_port():
 
 @pytest.fixture(scope="session")
 def postgres_server():
+    with postgres(durable=False) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    with redis_server() as url:
+        yield url
+
+
+@contextmanager
+def postgres(durable):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    initdb = debian[-1] if debian else shutil.which("initdb") or pytest.skip("needs PostgreSQL")
+    initdb = debian[-1] if debian else shutil.which("initdb")
+    if not (initdb and Path(initdb).resolve().with_name("postgres").exists()):
+        pytest.skip("needs PostgreSQL")
     folder, port = Path(tempfile.mkdtemp(prefix="lepidic-postgres-")), free_port()
     owner = {}
     if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -46,11 +61,13 @@ def postgres_server():
         subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL, **owner)
 
     run("initdb", "-U", "lepidic", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-    options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off"
+    options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={durable}"
     run("pg_ctl", "start", "-w", "-l", folder / "log", "-o", options)
-    yield f"postgresql://lepidic@127.0.0.1:{port}"
-    run("pg_ctl", "stop", "-m", "immediate")
-    shutil.rmtree(folder)
+    try:
+        yield f"postgresql://lepidic@127.0.0.1:{port}"
+    finally:
+        run("pg_ctl", "stop", "-m", "immediate")
+        shutil.rmtree(folder)
 
 
 def new_database(server):
@@ -60,16 +77,17 @@ def new_database(server):
     return f"{server}/{name}"
 
 
-@pytest.fixture(scope="session")
-def redis_url(tool, tmp_path_factory):
-    port = free_port()
-    command = [tool("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    folder = tmp_path_factory.mktemp("redis")
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
-        url = f"redis://127.0.0.1:{port}/0"
-        wait_until(lambda: _answers(url), "Redis")
-        yield url
-        server.terminate()
+@contextmanager
+def redis_server():
+    program, port = shutil.which("redis-server") or pytest.skip("needs Redis"), free_port()
+    command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            url = f"redis://127.0.0.1:{port}/0"
+            wait_until(lambda: _answers(url), "Redis")
+            yield url
+        finally:
+            server.terminate()
 
 
 def _answers(url):

@@ -3,16 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
 
 MAX_LISTED = 8
+SCIENTIFIC = re.compile(r"-?\d(\.\d+)?e[+-]\d\d", re.IGNORECASE)
 
 
 def fold(text: str) -> str:
     """The same for spellings that differ in case, width or spacing, and for "1" and "1.0"."""
     folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if SCIENTIFIC.fullmatch(folded):
+        return f"{Decimal(folded).normalize():f}"
     return re.sub(r"^(-?\d+)(\.0+|,00?)$", r"\1", folded)
 
 
+@lru_cache(maxsize=4096)  # a table asks for the same few again in every row
 def slug(text: str) -> str:
     """The same for "Patient ID", "patient_id" and "PatientID"."""
     return re.sub(r"[\W_]+", "", fold(text))

@@ -93,7 +93,9 @@ def test_stored_features_of_a_series_are_pyradiomics(local, data):
     image = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(folder / "ct"))
     mask = sitk.ReadImage(folder / "derived_reader_masks/annotation_84.nii.gz")
     mask.CopyInformation(image)
-    expected = {k: float(v) for k, v in extractor.execute(image, mask).items() if k.startswith("original_")}
+    expected = {
+        k: float(v) for k, v in extractor.execute(image, mask).items() if k.startswith("original_")
+    }
     primary = next(row for row in read_csv(local.folder / "features.csv") if row["reader"])
     assert {name: float(primary[name]) for name in expected} == pytest.approx(expected, rel=1e-6)
     assert len(expected) == 107

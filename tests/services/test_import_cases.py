@@ -21,7 +21,8 @@ def test_bad_rows_are_named_and_leave_nothing_behind(store, tmp_path):
         "ct.nii.gz,away.nrrd,d,,",
         "ct.nii.gz,two.nrrd,,1,",
         "ct.nii.gz,two.nrrd,e,1,01/02/2024",
-        "ct.nii.gz,two.nrrd,007,2.0,",
+        "ct.nii.gz,two.nrrd,1.23457E+11,1,",
+        "ct.nii.gz,two.nrrd,007,2.00E+00,",
     )
     outcome = import_cases(store, read_cases(table))
     causes = [
@@ -31,6 +32,7 @@ def test_bad_rows_are_named_and_leave_nothing_behind(store, tmp_path):
         "away.nrrd: the mask does not lie on the image",
         "patient is blank",
         "day or its month first",
+        "has rounded its patient ID",
     ]
     for number, (problem, cause) in enumerate(zip(outcome.problems, causes, strict=True), start=3):
         assert problem.item == f"{table}, row {number}"

@@ -3,6 +3,7 @@
 Each command imports its service when it runs, so that no command pays for another's libraries.
 """
 
+import io
 import logging
 import os
 import sys
@@ -48,6 +49,8 @@ def _before_any_command(
 
 def main() -> None:
     limit_threads()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("lepidic").setLevel(logging.INFO)
     try:

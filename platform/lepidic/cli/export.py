@@ -43,7 +43,7 @@ def features(
     as_json: Json = False,
 ) -> None:
     """Write a row of features for each accepted outline, extracting what is missing."""
-    from lepidic.features.profile import DEFAULT_PROFILE
+    from lepidic.features import DEFAULT_PROFILE
     from lepidic.services.export_tables import check_table_path, export_features
     from lepidic.services.extraction import plan_extraction
     from lepidic.services.selection import Selection

@@ -33,7 +33,7 @@ def features(
     as_json: Json = False,
 ) -> None:
     """Print the features of one image and mask, and store nothing."""
-    from lepidic.features.profile import DEFAULT_PROFILE, Profile
+    from lepidic.features import DEFAULT_PROFILE, Profile
     from lepidic.services.loose_features import features_of_files
 
     vector = features_of_files(image, mask, Profile.load(profile or DEFAULT_PROFILE), label)
@@ -60,7 +60,7 @@ def extract(
     as_json: Json = False,
 ) -> None:
     """Extract the features that accepted outlines still lack."""
-    from lepidic.features.profile import DEFAULT_PROFILE
+    from lepidic.features import DEFAULT_PROFILE
     from lepidic.services.extraction import plan_extraction
     from lepidic.services.selection import Selection
 

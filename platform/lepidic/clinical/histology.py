@@ -52,6 +52,8 @@ _SYNONYMS: dict[StrEnum, tuple[str, ...]] = {
 
 def parse_term(kind: type[Term], text: str) -> Term:
     for term in kind:
-        if "?" not in fold(text) and slug(text) in map(slug, (term, *_SYNONYMS[term])):
+        if "?" not in fold(text) and slug(text) in {
+            slug(name) for name in (str(term), *_SYNONYMS[term])
+        }:
             return term
     raise InputError(f"{text!r} is no {kind.__name__.lower()}. Write one of {', '.join(kind)}")

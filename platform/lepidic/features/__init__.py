@@ -8,7 +8,7 @@ from lepidic.features.vector import Vector
 if TYPE_CHECKING:
     import SimpleITK as sitk
 
-__all__ = ["ENGINE", "ENGINE_VERSION", "Profile", "Vector", "extract"]
+__all__ = ["DEFAULT_PROFILE", "ENGINE", "ENGINE_VERSION", "Profile", "Vector", "extract"]
 
 ENGINE = "builtin"
 ENGINE_VERSION = "1"
@@ -19,15 +19,11 @@ def extract(
     image: "sitk.Image", mask: "sitk.Image", profile: Profile | None = None
 ) -> dict[str, float]:
     """The features of the region that `mask` marks, by name. One that is missing is NaN."""
-    import SimpleITK as sitk
-
     from lepidic.features.engine import compute
-    from lepidic.imaging import Volume
-    from lepidic.imaging.itk import _grid, select
+    from lepidic.imaging.itk import select, view
     from lepidic.imaging.placement import place
 
     profile = profile or Profile.load(DEFAULT_PROFILE)
-    # Views, since a copy of a whole scan takes far longer than a nodule's features.
-    volume, labels = (Volume(sitk.GetArrayViewFromImage(it), _grid(it)) for it in (image, mask))
-    region = place(select(labels, profile.label), volume.grid)
+    volume = view(image)
+    region = place(select(view(mask), profile.label), volume.grid)
     return compute(volume, region, profile).as_dict()

@@ -7,12 +7,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from lepidic.documents import read_document
 from lepidic.errors import InputError
 from lepidic.features.names import FAMILIES, ON_REQUEST
-
-MAX_BYTES = 100_000
 
 SPELLING = {
     "label": "label",
@@ -60,7 +57,7 @@ FILTERS = (
 
 def read(path: Path) -> dict[str, Any]:
     """The fields of the profile that the file describes."""
-    document = _parse(path)
+    document = read_document(path)
     if not document:
         raise InputError("it is empty. Give it a setting, imageType or featureClass section")
     sections = _entries(document, "the file", SECTIONS)
@@ -124,44 +121,3 @@ def _check_names(
         else:
             remedy = f"Remove it, or use one of: {', '.join(known)}"
         raise InputError(f"{reprlib.repr(text)} is not known in {where}. {remedy}")
-
-
-def _parse(path: Path) -> Any:
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"it is over {MAX_BYTES:,} bytes. Give a pyradiomics parameter file")
-    is_json = path.suffix.lower() == ".json"
-    try:
-        if is_json:
-            return json.loads(content, object_pairs_hook=_without_repeats)
-        return yaml.load(content, _Loader)
-    except InputError:
-        raise
-    except (UnicodeDecodeError, yaml.reader.ReaderError):
-        raise InputError("it is not UTF-8 text. Save it as UTF-8") from None
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        cause = f"{line}{error.problem}"
-    except ValueError as error:
-        cause = str(error)
-    except RecursionError:
-        cause = "it is nested too deeply"
-    raise InputError(f"it is not valid {'JSON' if is_json else 'YAML'} ({cause}). Correct it")
-
-
-def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """Both parsers would keep the last of two entries with one name, and say nothing."""
-    entries = {}
-    for name, value in pairs:
-        if name in entries:
-            raise InputError(f"it gives {reprlib.repr(name)} twice. Keep one")
-        entries[name] = value
-    return entries
-
-
-class _Loader(yaml.SafeLoader):
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        _without_repeats((key.value, None) for key, _ in node.value if key.id == "scalar")
-        return node

@@ -1,4 +1,4 @@
-"""NIfTI, NRRD and the other image files that SimpleITK reads."""
+"""NIfTI, NRRD and MetaImage files, and SimpleITK's images."""
 
 import gzip
 import io
@@ -15,10 +15,20 @@ from lepidic.imaging.mask import Mask
 from lepidic.imaging.volume import Volume
 
 MAX_LABELS_SHOWN = 6
+FORMATS = {
+    **dict.fromkeys((".nii", ".nii.gz"), "NiftiImageIO"),
+    **dict.fromkeys((".nrrd", ".nhdr"), "NrrdImageIO"),
+    **dict.fromkeys((".mha", ".mhd"), "MetaImageIO"),
+}
 
 
 def from_sitk(image: sitk.Image) -> Volume:
     return Volume(sitk.GetArrayFromImage(image), _grid(image))
+
+
+def view(image: sitk.Image) -> Volume:
+    """With no copy, which for a whole scan outlasts a nodule's features. Keep `image` alive."""
+    return Volume(sitk.GetArrayViewFromImage(image), _grid(image))
 
 
 def to_sitk(volume: Volume) -> sitk.Image:
@@ -61,12 +71,19 @@ def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
 def read_volume(path: Path) -> Volume:
     if not path.is_file():
         raise InputError("there is no such file. Check its name and folder")
+    formats = [name for suffix, name in FORMATS.items() if path.name.lower().endswith(suffix)]
+    if not formats:
+        raise InputError(
+            f"its name ends in none of {', '.join(FORMATS)}. Save it as NIfTI, NRRD or MetaImage; "
+            "DICOM goes in with `lepidic ingest`"
+        )
     reader = sitk.ImageFileReader()
+    reader.SetImageIO(formats[0])
     reader.SetFileName(str(path))
     try:
         reader.ReadImageInformation()
         _grid(reader)  # refuses a huge image before any memory is taken for it
-        if reader.HasMetaDataKey("vox_offset"):
+        if formats[0] == "NiftiImageIO":
             _check_nifti_is_whole(path, reader)
         return from_sitk(reader.Execute())
     except (RuntimeError, EOFError, zlib.error, gzip.BadGzipFile):
@@ -77,8 +94,6 @@ def read_volume(path: Path) -> Volume:
 
 def _check_nifti_is_whole(path: Path, header: sitk.ImageFileReader) -> None:
     """ITK reads a truncated NIfTI with no complaint, and fills the rest with zeros."""
-    if ".hdr" in map(str.lower, path.suffixes):
-        raise InputError("it is the header of a pair of files. Name its .img file")
     voxel_bytes = math.prod(header.GetSize()) * int(header.GetMetaData("bitpix")) // 8
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         if file.seek(0, io.SEEK_END) < float(header.GetMetaData("vox_offset")) + voxel_bytes:

@@ -5,15 +5,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
 from lepidic.clinical.phases import Phase
+from lepidic.documents import read_document
 from lepidic.errors import InputError, about
 from lepidic.text import listing
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
-MAX_BYTES = 2**20
 
 
 class _Part(BaseModel):
@@ -88,14 +87,7 @@ class Recipe(_Part):
                 f"there is no recipe {str(path)!r}. Name a file, or one of {listing(BUILT_IN)}"
             )
         with about(path):
-            if path.stat().st_size > MAX_BYTES:
-                raise InputError("it is over 1 MB, which no recipe is. Check its name")
-            try:
-                settings = yaml.safe_load(path.read_bytes())
-            except (yaml.YAMLError, RecursionError) as error:
-                raise InputError(
-                    f"it is not YAML in UTF-8: {' '.join(str(error).split())}"
-                ) from None
+            settings = read_document(path)
             if not isinstance(settings, dict):
                 raise InputError("it holds no settings. Start from a copy of a built-in recipe")
             try:

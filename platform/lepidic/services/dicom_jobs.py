@@ -75,6 +75,7 @@ def _scan(
     """The outlines, and the headers of just the slices that they touch."""
     rows = [session.get_one(Segmentation, each) for each in segmentation_ids]
     image = rows[0].image
+    require_unchanged(image, fingerprint)
     outlines = [
         results.Outline(
             row.nodule.name, row.nodule.tracking_uid, mask_of(row), row.nodule.lobe, row.algorithm
@@ -85,7 +86,6 @@ def _scan(
     instances = session.scalars(
         select(Instance).where(Instance.series_id == image.series_id, Instance.index.in_(touched))
     ).all()
-    require_unchanged(session, image, fingerprint)
     files = {each.index: store.files.path(each.file) for each in instances}
     return image, outlines, {index: read_header(files[index]) for index in sorted(touched)}
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Select, exists
+from sqlalchemy import ColumnElement, Select, bindparam, exists, select
 from sqlalchemy.orm import Session, joinedload, undefer_group
 
 from lepidic.errors import InputError
@@ -19,6 +19,12 @@ from lepidic.store.tables import FeatureSet, FeatureVector, Image, Segmentation
 
 REGION = "nodule"
 STORED_TYPE = "<f8"
+# Built once: building it takes as long as a small nodule's features.
+_OUTLINE = (
+    select(Segmentation)
+    .where(Segmentation.id == bindparam("id"))
+    .options(joinedload(Segmentation.image), undefer_group("mask"))
+)
 
 
 def plan_extraction(store: Store, profile: str, selection: Selection) -> list[int]:
@@ -77,10 +83,9 @@ def extract_vector(
     from lepidic.features.engine import compute  # only a runner pays for importing numba
 
     with store.read() as session:
-        whole = [joinedload(Segmentation.image), undefer_group("mask")]
-        outline = session.get_one(Segmentation, segmentation_id, options=whole)
+        outline = session.scalars(_OUTLINE, {"id": segmentation_id}).one()
+        require_unchanged(outline.image, fingerprint)
         source = open_image(store, session, outline.image)
-        require_unchanged(session, outline.image, fingerprint)
     vector = compute(source, mask_of(outline), _profile(store, feature_set_id))
     return [
         FeatureVector(

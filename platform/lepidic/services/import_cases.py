@@ -19,7 +19,7 @@ from lepidic.services.import_masks import DOUBT, read_outline
 from lepidic.services.outcome import Advance, Outcome, unwatched
 from lepidic.services.outlines import Outline, add_outline
 from lepidic.services.patients import add_patient, only, typed_matches
-from lepidic.services.sheets import KEY_COLUMNS
+from lepidic.services.sheets import KEY_COLUMNS, patient_of
 from lepidic.store import Store
 from lepidic.store.audit import audit
 from lepidic.store.files import Batch, FileStore
@@ -103,7 +103,7 @@ def _read_all(
         def read(row: Row) -> Case | InputError:
             try:
                 row.check()
-                patient = row.require("patient")
+                patient = patient_of(row)
                 date, phase = row.parse("date", dates.parse), row.parse("phase", Phase.parse)
                 label, occasion = (row.parse(name, _whole) for name in ("label", "occasion"))
                 image, mask = (row.require(name).replace("\\", "/") for name in ("image", "mask"))

@@ -13,9 +13,10 @@ from sqlalchemy.orm import Session, selectinload
 from lepidic.clinical.histology import Histology, Pattern, Specimen, parse_term
 from lepidic.clinical.lobes import Lobe
 from lepidic.errors import InputError
+from lepidic.services.labels import PROCEDURE_DATES
 from lepidic.services.outcome import Outcome
 from lepidic.services.patients import find_patient
-from lepidic.services.sheets import KEY_COLUMNS, PROCEDURE_DATES
+from lepidic.services.sheets import KEY_COLUMNS, patient_of
 from lepidic.store import Store
 from lepidic.store.audit import audit
 from lepidic.store.tables import Attribute, Nodule, Pathology
@@ -102,7 +103,7 @@ def _parse(row: Row, dates: DateColumn) -> Label:
 
 def _nodule(session: Session, label: Label, site: str | None) -> Nodule:
     cells = label.row.cells
-    patient = find_patient(session, label.row.require("patient"), cells.get("site", site))
+    patient = find_patient(session, patient_of(label.row), cells.get("site", site))
     nodules = session.scalars(
         select(Nodule)
         .filter_by(patient_id=patient.id)

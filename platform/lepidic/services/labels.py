@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session
 
 from lepidic.clinical.targets import TARGETS
 from lepidic.errors import InputError
-from lepidic.services.sheets import PROCEDURE_DATES
 from lepidic.store.tables import Attribute, Nodule
 from lepidic.text import fold, listing, slug
 
 MAX_CLASSES = 10
+PROCEDURE_DATES = ("biopsy_date", "treatment_date")
+"""Attributes that, like pathology's own date, mark when a nodule stopped being untouched."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError, about
@@ -94,6 +94,8 @@ class _Scorer:
     pipeline: Any
     columns: list[int]
     patients: frozenset[int]
+    case: Select[*tuple[Any, ...]]
+    """The query for all that a prediction needs."""
 
 
 def score_outline(
@@ -105,14 +107,7 @@ def score_outline(
     scorer = _scorer(store, model_id)
     model, classes = scorer.model, scorer.model.cohort.classes
     with store.read() as session:
-        case = session.execute(
-            select(FeatureVector.values, FeatureVector.missing, Segmentation.volume_mm3)
-            .add_columns(Image.patient_id, Image.thickness_mm, Image.phase)
-            .select_from(Segmentation)
-            .join(Segmentation.image)
-            .join(FeatureVector, is_vector_of(model.feature_set_id))
-            .where(Segmentation.id == segmentation_id, Image.fingerprint == fingerprint)
-        ).first()
+        case = session.execute(scorer.case, {"id": segmentation_id, "image": fingerprint}).first()
     if case is None:
         raise InputError("it has no features. Run `lepidic extract` to see why")
     values = to_matrix([case.values], len(model.feature_set.names))[:, scorer.columns]
@@ -152,4 +147,10 @@ def _scorer(store: Store, model_id: int) -> _Scorer:
             from_bytes(store.files.path(model.file).read_bytes()),
             Recipe.model_validate(model.recipe).columns(model.feature_set.names),
             frozenset(session.scalars(patients.where(Member.cohort_id == model.cohort.id))),
+            select(FeatureVector.values, FeatureVector.missing, Segmentation.volume_mm3)
+            .add_columns(Image.patient_id, Image.thickness_mm, Image.phase)
+            .select_from(Segmentation)
+            .join(Segmentation.image)
+            .join(FeatureVector, is_vector_of(model.feature_set_id))
+            .where(Segmentation.id == bindparam("id"), Image.fingerprint == bindparam("image")),
         )

@@ -1,4 +1,8 @@
-"""Columns of imported tables that more than one service knows."""
+"""How every imported table names a nodule."""
+
+from lepidic.errors import InputError
+from lepidic.tables.reading import Row
+from lepidic.text import SCIENTIFIC
 
 KEY_COLUMNS = {
     "patient": ("patient id",),
@@ -6,5 +10,12 @@ KEY_COLUMNS = {
     "nodule": ("nodule id", "nodule name"),
 }
 
-PROCEDURE_DATES = ("biopsy_date", "treatment_date")
-"""Attributes that, like pathology's own date, mark when a nodule stopped being untouched."""
+
+def patient_of(row: Row) -> str:
+    identifier = row.require("patient")
+    if SCIENTIFIC.fullmatch(identifier):
+        raise InputError(
+            f"a spreadsheet has rounded its patient ID to {identifier}. "
+            "Format the column as text, and enter the IDs again"
+        )
+    return identifier

@@ -36,7 +36,7 @@ def mask_of(segmentation: Segmentation) -> Mask:
     return place(drawn, Grid.from_json(segmentation.image.grid))
 
 
-def require_unchanged(session: Session, image: Image, fingerprint: str) -> None:
-    """Call it after reading an image's rows, for a job that was planned on `fingerprint`."""
-    if session.scalar(select(Image.fingerprint).where(Image.id == image.id)) != fingerprint:
+def require_unchanged(image: Image, fingerprint: str) -> None:
+    """For a job that was planned on `fingerprint`."""
+    if image.fingerprint != fingerprint:
         raise InputError("more slices of its scan arrived meanwhile. Run the command again")

@@ -40,6 +40,13 @@ def connect(url: URL) -> Engine:
     return engine
 
 
+def snapshots(engine: Engine) -> Engine:
+    """The engine with transactions that see no later commit, as SQLite's never do."""
+    if engine.dialect.name == "postgresql":
+        return engine.execution_options(isolation_level="REPEATABLE READ")
+    return engine
+
+
 def take_turn(connection: Connection) -> None:
     """Wait until no other transaction that took its turn is open, as SQLite's writers always do."""
     if connection.dialect.name == "postgresql":

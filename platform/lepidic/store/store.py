@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lepidic.errors import InputError
 from lepidic.settings import Settings
 from lepidic.store import schema
-from lepidic.store.database import connect, database_url, take_turn
+from lepidic.store.database import connect, database_url, snapshots, take_turn
 from lepidic.store.files import FileStore, replacing
 from lepidic.store.tables import Installation
 
@@ -32,6 +32,7 @@ class Store:
         self._marker = self.home / "installation"
         self.engine = connect(database_url(settings))
         self._writer = self.engine.execution_options(writes=True)
+        self._reader = snapshots(self.engine)
         try:
             self.id = self._open(create, upgrade)
         except BaseException:
@@ -45,7 +46,8 @@ class Store:
         self.engine.dispose()
 
     def read(self) -> Session:
-        return Session(self.engine)
+        """A session that sees the store as it is at its first query."""
+        return Session(self._reader)
 
     @contextmanager
     def write(self, *, in_turn: bool = True) -> Iterator[Session]:
