@@ -9,7 +9,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pydicom
@@ -27,27 +26,28 @@ CHEST_MASK = CHEST / "masks/nodule_01_annotation_0.nrrd"
 CHESTS = 20
 
 
-def timed(name: str, process: subprocess.Popen[str]) -> None:
-    """Wall time, and the peak memory of the largest process that the command waited for."""
-    start = time.perf_counter()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{name} ended with status {process.returncode}")
-    print(
-        f"  {name:32}{time.perf_counter() - start:7.1f} s{usage.ru_maxrss / 1024:7.0f} MB",
-        flush=True,
-    )
+# A child's peak memory starts at its parent's, so a small process stands between them.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+def timed(name: str, command: list[object], environment: dict[str, str] | None = None) -> None:
+    """Wall time, and the peak memory of the command's largest process."""
+    meter = [sys.executable, "-c", METER, sys.executable, *map(str, command)]
+    seconds, megabytes = map(float, subprocess.check_output(meter, env=environment).split())
+    print(f"  {name:24}{seconds:7.1f} s{megabytes:7.0f} MB", flush=True)
 
 
 def ours(lepidic: Program, name: str, *arguments: object) -> None:
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    timed(name, lepidic.start(*name.split(), *arguments, **quiet))
+    timed(name, ["-m", "lepidic", *name.split(), *arguments], lepidic.environment)
 
 
 def peer(table: Path) -> None:
-    script = [sys.executable, ROOT / "benchmarks/peer.py", table, table.with_name("peer.csv")]
-    timed("pyradiomics script", subprocess.Popen(script, text=True))
+    timed("pyradiomics script", [ROOT / "benchmarks/peer.py", table, table.with_name("peer.csv")])
 
 
 def cohort(folder: Path, copies: int) -> tuple[Path, Path]:

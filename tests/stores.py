@@ -44,16 +44,19 @@ def run_here(store, jobs):
 class Program:
     settings: Settings
 
-    def start(self, *words, **options):
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("LEPIDIC_")} | {
+    @property
+    def environment(self):
+        return {k: v for k, v in os.environ.items() if not k.startswith("LEPIDIC_")} | {
             "LEPIDIC_HOME": str(self.settings.home),
             "LEPIDIC_DATABASE_URL": self.settings.database_url or "",
             "LEPIDIC_BROKER_URL": self.settings.broker_url or "",
         }
+
+    def start(self, *words, **options):
         command = [sys.executable, MANAGE, *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.Popen(
-            command, env=environment, text=True, start_new_session=True, **pipes
+            command, env=self.environment, text=True, start_new_session=True, **pipes
         )
 
     def __call__(self, *words, status=0):

@@ -1,5 +1,6 @@
 """Child processes, one to a core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -27,6 +28,11 @@ def limit_threads() -> None:
     """
     for name in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{name}_NUM_THREADS"] = "1"
+
+
+def collect_less_often() -> None:
+    """Imports and the ORM make many lasting objects, which Python would keep walking through."""
+    gc.set_threshold(50_000)
 
 
 def process_pool(size: int) -> ProcessPoolExecutor:
@@ -61,5 +67,6 @@ def _serve_parent() -> None:
         parent.join()
         os._exit(1)
 
+    collect_less_often()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -16,7 +16,7 @@ from lepidic import RESEARCH_USE, __version__
 from lepidic.cli import admin, curate, demo, export, learn, show
 from lepidic.cli.output import say
 from lepidic.errors import InputError
-from lepidic.parallel import limit_threads
+from lepidic.parallel import collect_less_often, limit_threads
 
 app = typer.Typer(
     help=f"Radiomics for pulmonary ground-glass nodules on CT.\n\n{RESEARCH_USE}",
@@ -49,6 +49,7 @@ def _before_any_command(
 
 def main() -> None:
     limit_threads()
+    collect_less_often()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")

@@ -51,7 +51,7 @@ def predict(classifier: BaseEstimator, values: Floats, classes: int) -> Floats:
 def _fit_steps(recipe: Recipe, cases: Cases) -> tuple[list[BaseEstimator], list[str], Floats]:
     steps, names, values = [], list(cases.names), cases.values
     for step in recipe.steps:
-        if isinstance(step, Prune | Anova):
+        if isinstance(step, Scale | Prune | Anova):
             _require_complete(values, names)
         steps.append(_estimator(step, names))
         values = steps[-1].fit_transform(values, cases.labels)

@@ -7,7 +7,6 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lepidic.clinical.phases import Phase
@@ -39,7 +38,7 @@ COLUMNS = {
     "occasion": (),
     "phase": ("contrast phase",),
 }
-ROWS_PER_TRANSACTION = 32
+ROWS_PER_TRANSACTION = 64
 ROWS_WORTH_A_POOL = 128
 
 
@@ -142,10 +141,10 @@ def _image(session: Session, case: Case, site: str | None, outcome: Outcome) -> 
         outcome.stored["patient"] += 1
     grid = case.scan.grid
     fingerprint = digest(case.scan.voxel_file, grid.affine.astype(np.float32).tolist())
-    image = session.scalar(select(Image).filter_by(patient_id=patient.id, fingerprint=fingerprint))
+    image = next((each for each in patient.images if each.fingerprint == fingerprint), None)
     if image is None:
         image = Image(
-            patient_id=patient.id,
+            patient=patient,
             file=case.scan.file,
             voxel_file=case.scan.voxel_file,
             thickness_mm=grid.spacing[int(np.abs(np.array(grid.axes)[:, 2]).argmax())],

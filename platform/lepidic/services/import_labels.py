@@ -1,6 +1,7 @@
 """Import pathology, clinical data and CT signs, and join each row to just one nodule."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -13,12 +14,14 @@ from sqlalchemy.orm import Session, selectinload
 from lepidic.clinical.histology import Histology, Pattern, Specimen, parse_term
 from lepidic.clinical.lobes import Lobe
 from lepidic.errors import InputError
+from lepidic.parallel import chunks
 from lepidic.services.labels import PROCEDURE_DATES
 from lepidic.services.outcome import Outcome
 from lepidic.services.patients import find_patient
 from lepidic.services.sheets import KEY_COLUMNS, patient_of
 from lepidic.store import Store
 from lepidic.store.audit import audit
+from lepidic.store.queue import IDS_PER_QUERY
 from lepidic.store.tables import Attribute, Nodule, Pathology
 from lepidic.store.tables.base import now
 from lepidic.tables.dates import DateColumn
@@ -69,6 +72,7 @@ def import_labels(store: Store, table: Table, site: str | None = None) -> Outcom
             with outcome.item(table.name(row)):
                 label = _parse(row, dates)
                 labels[_nodule(session, label, site)].append(label)
+        _load_labels(session, labels)
         for nodule, rows in labels.items():
             if conflict := _conflict(rows):
                 for label in rows:
@@ -104,12 +108,7 @@ def _parse(row: Row, dates: DateColumn) -> Label:
 def _nodule(session: Session, label: Label, site: str | None) -> Nodule:
     cells = label.row.cells
     patient = find_patient(session, patient_of(label.row), cells.get("site", site))
-    nodules = session.scalars(
-        select(Nodule)
-        .filter_by(patient_id=patient.id)
-        .order_by(Nodule.name)
-        .options(selectinload(Nodule.pathology), selectinload(Nodule.attributes))
-    ).all()
+    nodules = patient.nodules
     who = f"patient {patient.identifier!r}"
     if not nodules:
         raise InputError(f"{who} has no outlined nodule. Import an outline first")
@@ -127,6 +126,13 @@ def _nodule(session: Session, label: Label, site: str | None) -> Nodule:
     if len(fitting) > 1:
         raise InputError(f"it could mean any of the nodules {names} of {who}. Fill in its nodule")
     return fitting[0]
+
+
+def _load_labels(session: Session, nodules: Iterable[Nodule]) -> None:
+    """In a few queries, where asking each nodule would take two."""
+    loading = selectinload(Nodule.pathology), selectinload(Nodule.attributes)
+    for ids in chunks((nodule.id for nodule in nodules), IDS_PER_QUERY):
+        session.scalars(select(Nodule).where(Nodule.id.in_(ids)).options(*loading)).all()
 
 
 def _conflict(labels: list[Label]) -> str | None:

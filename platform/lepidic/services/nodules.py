@@ -1,17 +1,12 @@
 """Which nodule an outline belongs to, and which of a nodule's outlines stands for it."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-
-from sqlalchemy import select
-from sqlalchemy.orm import Session, selectinload
 
 from lepidic.errors import InputError
 from lepidic.imaging import Mask
 from lepidic.services.voxels import mask_of
-from lepidic.store.tables import Image, Nodule, Segmentation, Status
+from lepidic.store.tables import Image, Nodule, Patient, Segmentation, Status
 from lepidic.text import fold, listing
 
 CLEAR_OVERLAP = 0.5  # of the smaller outline
@@ -28,15 +23,10 @@ class Clues:
     """Only a label: on the next scan, "Nodule 1" may be another lesion."""
 
 
-def nodules_of(session: Session, patient_id: int) -> Sequence[Nodule]:
-    nodules = select(Nodule).where(Nodule.patient_id == patient_id).order_by(Nodule.id)
-    return session.scalars(nodules.options(selectinload(Nodule.segmentations))).all()
-
-
-def find_nodule(session: Session, image: Image, clues: Clues) -> tuple[Nodule, str | None]:
+def find_nodule(image: Image, clues: Clues) -> tuple[Nodule, str | None]:
     """By name or Tracking UID, else by clear overlap; else a new nodule, with any doubt."""
-    nodules = nodules_of(session, image.patient_id)
-    overlaps = _overlaps(nodules, image, clues)
+    nodules = image.patient.nodules
+    overlaps = _overlaps(image, clues)
     clear = [nodule for nodule, share in overlaps.items() if share >= CLEAR_OVERLAP]
     touched = [nodule for nodule, share in overlaps.items() if share > 0]
     claimed = next((nodule for nodule in nodules if _is_claimed(nodule, clues)), None)
@@ -45,28 +35,28 @@ def find_nodule(session: Session, image: Image, clues: Clues) -> tuple[Nodule, s
         doubt = f"nodule {claimed.name!r} is outlined elsewhere on this scan"
         if clues.name:
             raise InputError(f"{doubt}. Give this one another name")
-        return _new(nodules, image, clues), f"it has the same Tracking UID, but {doubt}"
+        return _new(image.patient, clues), f"it has the same Tracking UID, but {doubt}"
     if claimed:
         others = [nodule for nodule in clear if nodule is not claimed]
-        if len(others) == 1 and claimed not in overlaps and _merge(session, claimed, others[0]):
+        if len(others) == 1 and claimed not in overlaps and _merge(claimed, others[0]):
             return claimed, None
         if clues.name or claimed in clear or not others:
             return claimed, None
         touched.append(claimed)
     elif clues.name:
         nodule = clear[0] if len(clear) == 1 and not clear[0].named_by_user else None
-        nodule = nodule or _new(nodules, image, clues)
+        nodule = nodule or _new(image.patient, clues)
         nodule.name, nodule.named_by_user = clues.name, True
         return nodule, None
     elif len(clear) == 1:
         return clear[0], None
     names = listing(sorted({repr(nodule.name) for nodule in touched}))
-    return _new(nodules, image, clues), f"it may or may not be nodule {names}" if names else None
+    return _new(image.patient, clues), f"it may or may not be nodule {names}" if names else None
 
 
 def choose_primary(nodule: Nodule, image: Image) -> None:
     """Of people's first readings: the one that agrees best with the rest, then the larger."""
-    accepted = _accepted(nodule, image)
+    accepted = [each for each in _accepted(image) if each.nodule is nodule]
     masks = {each: mask_of(each) for each in accepted} if len(accepted) > 2 else {}
 
     def rank(outline: Segmentation) -> tuple[bool, int, float, int, str]:
@@ -79,26 +69,20 @@ def choose_primary(nodule: Nodule, image: Image) -> None:
         outline.is_primary = outline is primary
 
 
-def _accepted(nodule: Nodule, image: Image) -> list[Segmentation]:
-    return [
-        each
-        for each in nodule.segmentations
-        if each.status is Status.ACCEPTED and each.image is image
-    ]
+def _accepted(image: Image) -> list[Segmentation]:
+    return [each for each in image.segmentations if each.status is Status.ACCEPTED]
 
 
-def _overlaps(nodules: Sequence[Nodule], image: Image, clues: Clues) -> dict[Nodule, float]:
+def _overlaps(image: Image, clues: Clues) -> dict[Nodule, float]:
     """For each nodule that is outlined on the image, the largest share that it has in common."""
-    shares: dict[Nodule, float] = defaultdict(float)
-    for nodule in nodules:
-        for outline in _accepted(nodule, image):
-            share = clues.mask.shared_voxels(mask_of(outline)) / min(
-                clues.mask.voxels, outline.voxels
-            )
-            # Segments of one file that merely touch are its maker's word that they are two.
-            apart = outline.file == clues.file and share < CLEAR_OVERLAP
-            shares[nodule] = max(shares[nodule], 0 if apart else share)
-    return dict(shares)
+    shares: dict[Nodule, float] = {}
+    for outline in _accepted(image):
+        other = mask_of(outline)
+        share = clues.mask.shared_voxels(other) / min(clues.mask.voxels, other.voxels)
+        # Segments of one file that merely touch are its maker's word that they are two.
+        apart = outline.file == clues.file and share < CLEAR_OVERLAP
+        shares[outline.nodule] = max(shares.get(outline.nodule, 0), 0 if apart else share)
+    return shares
 
 
 def _is_claimed(nodule: Nodule, clues: Clues) -> bool:
@@ -109,7 +93,7 @@ def _is_claimed(nodule: Nodule, clues: Clues) -> bool:
     )
 
 
-def _merge(session: Session, kept: Nodule, other: Nodule) -> bool:
+def _merge(kept: Nodule, other: Nodule) -> bool:
     """Join two nodules that a new outline shows to be one, if nothing speaks against it."""
     images = {each.image_id for each in kept.segmentations}
     if other.named_by_user or other.is_labelled:
@@ -117,20 +101,21 @@ def _merge(session: Session, kept: Nodule, other: Nodule) -> bool:
     if any(each.image_id in images for each in other.segmentations):
         return False
     kept.segmentations.extend(list(other.segmentations))
-    session.delete(other)
+    kept.patient.nodules.remove(other)
     return True
 
 
-def _new(nodules: Sequence[Nodule], image: Image, clues: Clues) -> Nodule:
+def _new(patient: Patient, clues: Clues) -> Nodule:
     # Not 1, 2, 3: a sheet that numbers the nodules in its own way must not match by chance.
+    nodules = patient.nodules
     taken = {fold(nodule.name) for nodule in nodules}
     names = (f"N{number}" for number in count(1))
     label = clues.tracking_id if fold(clues.tracking_id or "") not in taken else None
     nodule = Nodule(
-        patient_id=image.patient_id,
         name=label or next(name for name in names if fold(name) not in taken),
         named_by_user=False,
     )
     if clues.tracking_uid not in {None, *(each.tracking_uid for each in nodules)}:
         nodule.tracking_uid = str(clues.tracking_uid)
+    nodules.append(nodule)
     return nodule

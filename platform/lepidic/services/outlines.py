@@ -40,9 +40,7 @@ def add_outline(session: Session, image: Image, outline: Outline, outcome: Outco
             f"its parts lie {gap:.0f} mm apart, so it outlines more than one nodule. "
             "Give each nodule its own file, label or segment"
         )
-    stored = session.scalar(
-        select(Segmentation).filter_by(image_id=image.id, source=outline.source)
-    )
+    stored = next((each for each in image.segmentations if each.source == outline.source), None)
     if stored and not (stored.doubt and outline.nodule):
         _check_same(stored, outline)
         if outline.reader_confirmed and not stored.reader_confirmed:
@@ -54,19 +52,22 @@ def add_outline(session: Session, image: Image, outline: Outline, outcome: Outco
     if stored:  # the name settles the doubt, so the nodule that stood in for it goes
         stand_in = stored.nodule
         stand_in.segmentations.remove(stored)
+        image.segmentations.remove(stored)
         session.delete(stored)
         if not (stand_in.segmentations or stand_in.is_labelled):
-            session.delete(stand_in)
+            image.patient.nodules.remove(stand_in)
         session.flush()
+    reader = _reader(session, outline.reader)
     clues = Clues(mask, outline.file, outline.nodule, outline.tracking_uid, outline.tracking_id)
-    nodule, doubt = find_nodule(session, image, clues)
-    outcome.stored.update(["outline"] if nodule.id else ["outline", "nodule"])
+    nodule, doubt = find_nodule(image, clues)
+    outcome.stored.update(["outline"] if nodule.id else ["nodule", "outline"])
     segmentation = Segmentation(
+        nodule=nodule,
         image=image,
         source=outline.source,
         file=outline.file,
         tracking_uid=outline.tracking_uid,
-        reader=_reader(session, outline.reader),
+        reader=reader,
         reader_confirmed=outline.reader_confirmed,
         occasion=outline.occasion,
         algorithm=outline.algorithm,
@@ -77,8 +78,7 @@ def add_outline(session: Session, image: Image, outline: Outline, outcome: Outco
         voxels=mask.voxels,
         volume_mm3=mask.volume_mm3,
     )
-    nodule.segmentations.append(segmentation)
-    session.add(nodule)
+    session.add(segmentation)
     choose_primary(nodule, image)
     session.flush()
     return segmentation

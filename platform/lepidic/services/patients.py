@@ -54,5 +54,4 @@ def add_patient(
         pseudonym=new_pseudonym("SYNTHETIC" if synthetic else "P"),
     )
     session.add(patient)
-    session.flush()
     return patient

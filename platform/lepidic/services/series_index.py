@@ -19,7 +19,7 @@ from lepidic.services.patients import DEFAULT_SITE, add_patient, only, typed_mat
 from lepidic.services.voxels import mask_of
 from lepidic.store import Store
 from lepidic.store.queue import IDS_PER_QUERY, digest
-from lepidic.store.tables import Image, Instance, Patient, Segmentation, Series, Study
+from lepidic.store.tables import Image, Instance, Patient, Series, Study
 from lepidic.text import fold, slug
 
 
@@ -88,19 +88,18 @@ def _assess(session: Session, series: Series) -> None:
     series.held_reason = None
     places = [{"id": instances[slot].id, "index": index} for index, slot in enumerate(order)]
     session.execute(update(Instance), places)
-    _set_image(session, series, grid, digest([instances[slot].file for slot in order]))
+    _set_image(series, grid, digest([instances[slot].file for slot in order]))
 
 
-def _set_image(session: Session, series: Series, grid: Grid, fingerprint: str) -> None:
+def _set_image(series: Series, grid: Grid, fingerprint: str) -> None:
     study = series.study
-    image = series.image or Image(patient_id=study.patient_id, date=study.date, phase=series.phase)
+    image = series.image or Image(patient=study.patient, date=study.date, phase=series.phase)
     image.thickness_mm = series.thickness_mm or grid.spacing[0]
     image.grid, image.fingerprint = grid.to_json(), fingerprint
     series.image = image
-    if image.id:
-        for segmentation in session.scalars(select(Segmentation).filter_by(image_id=image.id)):
-            mask = mask_of(segmentation)
-            segmentation.voxels, segmentation.volume_mm3 = mask.voxels, mask.volume_mm3
+    for segmentation in image.segmentations:
+        mask = mask_of(segmentation)
+        segmentation.voxels, segmentation.volume_mm3 = mask.voxels, mask.volume_mm3
 
 
 def _series(session: Session, image: CtImage, site: str | None, outcome: Outcome) -> Series:

@@ -28,7 +28,7 @@ class Nodule(Base):
     lobe: Mapped[Lobe | None]
     pseudonym: Mapped[str] = mapped_column(unique=True, default=lambda: new_pseudonym("N"))
 
-    patient: Mapped[Patient] = relationship()
+    patient: Mapped[Patient] = relationship(back_populates="nodules")
     segmentations: Mapped[list["Segmentation"]] = relationship(back_populates="nodule")
     pathology: Mapped[list["Pathology"]] = relationship(order_by="Pathology.id")
     attributes: Mapped[list["Attribute"]] = relationship()
@@ -92,7 +92,7 @@ class Segmentation(Base):
     volume_mm3: Mapped[float]
 
     nodule: Mapped[Nodule] = relationship(back_populates="segmentations")
-    image: Mapped[Image] = relationship()
+    image: Mapped[Image] = relationship(back_populates="segmentations")
     reader: Mapped[Reader | None] = relationship()
 
 

@@ -2,13 +2,16 @@
 
 import datetime as dt
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import BigInteger, ForeignKey, Integer, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lepidic.clinical.phases import Phase
 from lepidic.store.tables.base import Base, Checksum, Key, new_pseudonym
+
+if TYPE_CHECKING:
+    from lepidic.store.tables.nodules import Nodule, Segmentation
 
 
 class Patient(Base):
@@ -26,6 +29,10 @@ class Patient(Base):
     date_shift_days: Mapped[int] = mapped_column(default=lambda: -30 - secrets.randbelow(700))
 
     studies: Mapped[list["Study"]] = relationship(back_populates="patient")
+    images: Mapped[list["Image"]] = relationship(back_populates="patient")
+    nodules: Mapped[list["Nodule"]] = relationship(
+        back_populates="patient", order_by="Nodule.id", cascade="save-update, delete, delete-orphan"
+    )
 
 
 class Study(Base):
@@ -106,5 +113,6 @@ class Image(Base):
     """Changes with the content, which outdates what was computed. None while a series is held."""
     pseudonym: Mapped[str] = mapped_column(unique=True, default=lambda: new_pseudonym("S"))
 
-    patient: Mapped[Patient] = relationship()
+    patient: Mapped[Patient] = relationship(back_populates="images")
     series: Mapped[Series | None] = relationship(back_populates="image")
+    segmentations: Mapped[list["Segmentation"]] = relationship(back_populates="image")
