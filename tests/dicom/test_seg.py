@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from lepidic.dicom.files import parse
 from lepidic.dicom.loose import read_seg, read_series
 from lepidic.dicom.seg import Seg
+from lepidic.dicom.segments import Kind
 from lepidic.errors import InputError
 from lepidic.imaging import Grid
 from lepidic.imaging.itk import read_volume, select
@@ -81,6 +82,8 @@ def test_published_segs_equal_their_published_label_maps(data, folder, seg, labe
     [
         (["Segment_1"], [True]),
         (["Left lung"], [False]),
+        (["Lymph node"], [False]),
+        (["Lung cancer", "Liver lesion", "Part-solid", "GGO part"], [True, False, True, False]),
         (["Lung nodule", "GTV-1", "Liver", "Segment_4", "pGGN"], [True, True, False, False, True]),
     ],
 )
@@ -93,4 +96,4 @@ def test_a_retired_srt_code_says_nodule(data):
     dataset = pydicom.dcmread(data / "chest_ct/LIDC-IDRI-0001/seg/nodule_01_annotation_0.dcm")
     item = dataset.SegmentSequence[0]
     item.SegmentLabel = item.SegmentedPropertyTypeCodeSequence[0].CodeMeaning = "Rundherd"
-    assert Seg(dataset).segments[0].is_nodule
+    assert Seg(dataset).segments[0].kind is Kind.NODULE

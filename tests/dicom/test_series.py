@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from pydicom import uid
 from scipy.spatial.transform import Rotation
 
 from lepidic.dicom.loose import read_series
-from lepidic.dicom.objects import CtImage, identify
+from lepidic.dicom.objects import identify
 from lepidic.dicom.series import stack
 from lepidic.dicom.slices import Slice
 from lepidic.errors import InputError
@@ -127,16 +128,14 @@ def test_what_is_not_one_regular_volume_says_why(slices, reason):
 
 @settings(max_examples=300)
 @given(st.data())
-def test_a_damaged_file_is_read_or_refused_and_a_truncated_one_is_never_a_slice(sound, data):
+def test_a_damaged_file_is_read_or_refused_and_a_truncated_one_is_refused(sound, data):
     cut = data.draw(st.integers(0, len(sound) - 1))
     damaged = bytearray(sound)
     damaged[data.draw(st.integers(132, 1100))] = data.draw(st.integers(0, 255))
     for content in (sound[:cut], bytes(damaged)):
-        try:
-            found = identify(content)
-        except InputError:
-            continue
-        assert len(content) == len(sound) or not isinstance(found, CtImage)
+        with suppress(InputError):
+            identify(content)
+            assert len(content) == len(sound)
 
 
 @pytest.fixture(scope="module")

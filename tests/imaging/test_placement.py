@@ -84,6 +84,26 @@ def test_a_displaced_mask_is_refused_even_if_the_nodule_stays_in_the_image(shift
     assert displaced.describe_extent() in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    "grid",
+    [
+        replace(CHEST, spacing=(2.5, 0.8, 0.8), origin=(-80, -80, -75)),
+        replace(CHEST, spacing=(1, 1, 1.3)),
+        replace(CHEST, origin=(-91.5, -100, -75)),
+        Grid((100, 150, 150), (2.5, 0.9, 0.9), (-70, -70, -120)),
+    ],
+)
+def test_a_mask_with_another_scans_field_of_view_is_refused(grid):
+    with pytest.raises(InputError, match="does not lie on the image"):
+        place(Mask.from_array(blob((30, 90, 90), shape=grid.shape), grid), CHEST)
+
+
+def test_a_mask_from_thinner_slices_of_the_same_scan_fits():
+    thin = Grid((300, 200, 200), (0.5, 1, 1), (-100, -100, -76))
+    drawn = blob((20, 90, 90), shape=CHEST.shape)
+    assert place(Mask.from_array(drawn.repeat(5, 0), thin), CHEST) == Mask.from_array(drawn, CHEST)
+
+
 def test_a_crop_with_the_identity_affine_is_refused():
     with pytest.raises(InputError, match="does not lie on the image"):
         place(Mask.from_array(blob(), Grid(GRID.shape, (1, 1, 1))), CHEST)

@@ -22,6 +22,7 @@ def test_bad_rows_are_named_and_leave_nothing_behind(store, tmp_path):
         "ct.nii.gz,two.nrrd,,1,",
         "ct.nii.gz,two.nrrd,e,1,01/02/2024",
         "ct.nii.gz,two.nrrd,1.23457E+11,1,",
+        "two.nrrd,ct.nii.gz,f,,",
         "ct.nii.gz,two.nrrd,007,2.00E+00,",
     )
     outcome = import_cases(store, read_cases(table))
@@ -33,6 +34,7 @@ def test_bad_rows_are_named_and_leave_nothing_behind(store, tmp_path):
         "patient is blank",
         "day or its month first",
         "has rounded its patient ID",
+        "windowed, normalised or a mask",
     ]
     for number, (problem, cause) in enumerate(zip(outcome.problems, causes, strict=True), start=3):
         assert problem.item == f"{table}, row {number}"
@@ -53,4 +55,7 @@ def test_a_name_follows_a_nodule_through_its_scans_and_a_second_import_changes_n
     again = add_cases(store, tmp_path, *rows)
     assert (again.stored, again.problems) == ({}, [])
     moved = add_cases(store, tmp_path, "patient,nodule,date", "007,A,2020-01-01")
-    assert "with the date 2023-01-01" in moved.problems[0].cause
+    assert (moved.stored, moved.problems) == ({"scan's date": 1}, [])
+    twice = [f"0.nrrd,0-mask.nrrd,007,{year}-01-01" for year in (2020, 2021)]
+    table = read_cases(save_table(tmp_path / "twice.csv", "image,mask,patient,date", *twice))
+    assert "with the date 2020-01-01" in import_cases(store, table).problems[0].cause

@@ -42,6 +42,8 @@ def test_a_lobe_settles_a_row_and_one_that_disagrees_is_refused(store, label):
     outcome = label("patient,lobe,histology", "two,LLL,AIS", "007,LUL,IAC")
     assert "says LUL" in outcome.problems[0].cause
     assert histologies(store)[:3] == [None, None, "AIS"]
+    label("patient,nodule,lobe", "007,A,LUL")
+    assert label("patient,lobe,histology", "007,LUL,IAC").problems == []
 
 
 def test_two_resected_nodules_are_not_both_given_to_the_one_that_is_outlined(store, label):

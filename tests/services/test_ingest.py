@@ -126,8 +126,8 @@ def test_unclear_segments_wait_until_they_are_picked(store, tmp_path):
     masks = blob(), blob((0, 14, 2), (3, 4, 5)), blob((7, 14, 2), (3, 4, 5))
     seg = scan.seg(*masks, labels=["GTV", "Segment_2", "Lung"], kind=codes.SCT.Tissue)
     outcome = ingest(store, [scan.save(tmp_path / "ct"), save(seg, tmp_path / "seg.dcm")])
-    assert "'Segment_2'" in causes(outcome)
-    assert outcome.set_aside == {"organ segment": 1}
+    assert "2 (Segment_2)" in causes(outcome)
+    assert outcome.set_aside == {"segment 'Lung'": 1}
     assert ingest(store, [tmp_path / "seg.dcm"], picks=[Pick("segment_*")]).problems == []
     assert column(store, "segmentations", "voxels") == [masks[0].sum(), masks[1].sum()]
 
@@ -136,6 +136,8 @@ def test_a_seg_with_no_references_needs_just_one_series_in_its_frame(store, tmp_
     scan = Scan()
     for name in ("a.dcm", "b.dcm"):
         del (seg := scan.seg(blob())).ReferencedSeriesSequence
+        for frame in seg.PerFrameFunctionalGroupsSequence:
+            del frame.DerivationImageSequence
         save(seg, tmp_path / name)
     assert ingest(store, [scan.save(tmp_path / "ct"), tmp_path / "a.dcm"]).problems == []
     twin = Scan(tags={"FrameOfReferenceUID": scan.slices[0].FrameOfReferenceUID})
@@ -159,3 +161,37 @@ def test_one_id_at_two_sites_is_two_people(store, tmp_path):
     ingest(store, [Scan(tags={"PatientBirthDate": "19990101"}).save(tmp_path / "stranger")])
     assert column(store, "patients", "site") == ["north", "south", "default"]
     assert "under site 'north'" in causes(ingest(store, [tmp_path / "a"], site="south"))
+
+
+def test_one_id_with_another_name_and_birth_date_is_refused(store, tmp_path):
+    ingest(store, [Scan().save(tmp_path / "a")])
+    assert (
+        ingest(store, [Scan(tags={"PatientName": "Married"}).save(tmp_path / "b")]).problems == []
+    )
+    stranger = Scan(tags={"PatientName": "Other", "PatientBirthDate": "19990101"})
+    assert "another name and birth date" in causes(ingest(store, [stranger.save(tmp_path / "c")]))
+    assert column(store, "patients", "images") == [2]
+
+
+def test_a_seg_that_names_only_slices_waits_for_those(store, tmp_path):
+    plain = Scan()
+    contrast = Scan(tags={"FrameOfReferenceUID": plain.slices[0].FrameOfReferenceUID})
+    del (seg := plain.seg(blob())).ReferencedSeriesSequence
+    save(seg, contrast.save(tmp_path / "contrast") / "seg.dcm")
+    assert "waits for its CT" in causes(ingest(store, [tmp_path / "contrast"]))
+    assert ingest(store, [plain.save(tmp_path / "plain")]).problems == []
+    assert column(store, "segmentations", "series") == [plain.uid]
+
+
+def test_a_key_image_and_a_screen_among_the_slices_are_set_aside(store, tmp_path):
+    scan = Scan()
+    save(scan.seg(blob()), (folder := scan.save(tmp_path / "ct")) / "seg.dcm")
+    for kind in ("REFORMATTED", "SCREEN SAVE"):
+        stray = copy.deepcopy(scan.slices[4])
+        stray.SOPInstanceUID, stray.ImageType = uid.generate_uid(), ["DERIVED", "SECONDARY", kind]
+        stray.ImageOrientationPatient = [1, 0, 0, 0, 0, -1]
+        save(stray, folder / f"{kind}.dcm")
+    outcome = ingest(store, [folder])
+    assert (outcome.problems, outcome.set_aside.total()) == ([], 2)
+    assert column(store, "series", "slices") == [10]
+    assert run_here(store, plan_extraction(store, "original", Selection())) == []

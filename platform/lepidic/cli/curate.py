@@ -22,7 +22,7 @@ def ingest(
     site: Site = None,
     segment: Annotated[
         list[str] | None,
-        typer.Option(help="Also take the segments with this label; * and ? are wildcards."),
+        typer.Option(help="Also take segments with this number or label; * is a wildcard."),
     ] = None,
     nodule: Annotated[
         str | None, typer.Option(help="The name of the nodule that --segment outlines.")

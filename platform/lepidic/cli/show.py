@@ -30,6 +30,7 @@ Status = Literal[
     "draft",
     "accepted",
     "rejected",
+    "replaced",
     "unfinished",
     "pending",
     "running",

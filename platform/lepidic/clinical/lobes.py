@@ -6,6 +6,9 @@ from typing import Self
 
 from lepidic.errors import InputError
 
+WHOLE_CHEST_MM = 250
+OFF_MIDLINE_MM = 30
+
 
 class Lobe(StrEnum):
     RUL = "RUL"
@@ -34,3 +37,17 @@ class Lobe(StrEnum):
         if words == {"lingula"}:
             return cls("LUL")
         raise InputError(f"{text!r} is no lobe. Write one of {', '.join(cls)}")
+
+
+def side_of(x: float, view_from: float, view_to: float) -> str | None:
+    """Which lung lies at `x` in LPS mm, where that is beyond doubt.
+
+    The midline is near the scanner's axis, and near the middle of a view of the whole chest. Both
+    must agree, since a patient may lie off-centre, and a view may be of one lung.
+    """
+    offsets = x, x - (view_from + view_to) / 2
+    if view_to - view_from < WHOLE_CHEST_MM:
+        return None
+    if min(offsets) > OFF_MIDLINE_MM:
+        return "left"
+    return "right" if max(offsets) < -OFF_MIDLINE_MM else None

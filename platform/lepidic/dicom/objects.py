@@ -1,6 +1,7 @@
 """Tell what a DICOM file is, and take from it what the index needs."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass
 
 from pydicom import Dataset, uid
@@ -11,6 +12,7 @@ from lepidic.dicom.seg import SEG_CLASSES, SegHeader
 from lepidic.dicom.slices import Slice
 from lepidic.errors import InputError
 
+_SCREEN = re.compile(r"^DERIVED.*(SCREEN|\bPROT|DOSE)")
 _NOT_READ = {
     uid.EnhancedCTImageStorage: "Export the series as single-frame CT",
     uid.LegacyConvertedEnhancedCTImageStorage: "Export the series as single-frame CT",
@@ -64,9 +66,12 @@ class Other:
 def identify(content: bytes) -> CtImage | SegHeader | Other:
     with damage_explained():
         dataset = parse(content)
+        if not dataset:
+            raise InputError("it is truncated: it ends in its header. Export it again")
+        # The first copy of the class is whole if anything follows it.
         sop_class = uid.UID(
-            text(dataset, "SOPClassUID")
-            or required_text(dataset.file_meta, "MediaStorageSOPClassUID")
+            text(dataset.file_meta, "MediaStorageSOPClassUID")
+            or required_text(dataset, "SOPClassUID")
         )
         if sop_class in SEG_CLASSES:
             return SegHeader.of(dataset)
@@ -74,8 +79,12 @@ def identify(content: bytes) -> CtImage | SegHeader | Other:
             raise InputError(f"Lepidic does not read {sop_class.name}. {_NOT_READ[sop_class]}")
         if sop_class != uid.CTImageStorage:
             return Other(sop_class.name.removesuffix(" Storage"))
-        if "LOCALIZER" in text(dataset, "ImageType").upper():
+        image_type = text(dataset, "ImageType").upper()
+        if "LOCALIZER" in image_type:
             return Other("CT scout")
+        placeless = "PixelData" in dataset and not text(dataset, "ImagePositionPatient")
+        if _SCREEN.search(image_type) or (placeless and "DERIVED" in image_type):
+            return Other("CT screen or protocol")
         return _ct_image(dataset)
 
 

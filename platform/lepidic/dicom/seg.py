@@ -30,17 +30,25 @@ class SegHeader:
     patient_identifier: str
     series_uid: str | None
     frame_of_reference: str
+    slice_uid: str | None
+    """One of the slices that its frames refer to."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         _check_pixels(dataset)
         sources = {text(item, "SeriesInstanceUID") for item in _items(dataset, "ReferencedSeries")}
         sources.discard("")
+        slices = (
+            uid
+            for frame in _items(dataset, "PerFrameFunctionalGroups")
+            for uid in _source_uids(frame)
+        )
         return cls(
             required_text(dataset, "SOPInstanceUID"),
             text(dataset, "PatientID"),
             sources.pop() if len(sources) == 1 else None,
             text(dataset, "FrameOfReferenceUID"),
+            next(filter(None, slices), None),
         )
 
 

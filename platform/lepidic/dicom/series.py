@@ -1,5 +1,6 @@
 """Slices into one regular volume, or the reason why they are none."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +37,9 @@ class SeriesVolume:
 
 
 def stack(slices: Sequence[Slice]) -> tuple[Grid, list[int]]:
-    """The volume's grid, and the slices' order in it, from their positions alone."""
+    """The volume's grid, and which slice is at each of its indices, from positions alone."""
+    members = _without_key_image(slices)
+    slices = [slices[index] for index in members]
     _check_planes(slices)
     along_row, down_column = (
         v / np.linalg.norm(v) for v in np.reshape(slices[0].orientation, (2, 3))
@@ -62,13 +65,25 @@ def stack(slices: Sequence[Slice]) -> tuple[Grid, list[int]]:
         tuple(first.position),
         (tuple(normal), tuple(down_column), tuple(along_row)),
     )
-    return grid, order.tolist()
+    return grid, [members[index] for index in order]
+
+
+def _without_key_image(slices: Sequence[Slice]) -> list[int]:
+    """Scanners add to a series one derived picture, in another plane, of where it was cut."""
+    planes = [(each.rows, each.columns, *np.round(each.orientation, 2)) for each in slices]
+    counts = Counter(planes)
+    has_one = len(counts) == 2 and len(slices) > 2
+    return [
+        index
+        for index, each in enumerate(slices)
+        if not (has_one and each.derived and counts[planes[index]] == 1)
+    ]
 
 
 def _check_planes(slices: Sequence[Slice]) -> None:
     if faults := [each.fault for each in slices if each.fault]:
         raise InputError(
-            f"{faults.count(faults[0])} of its {count(len(slices), 'slice')}: each {faults[0]}. "
+            f"it has {count(faults.count(faults[0]), 'slice')} with {faults[0]}. "
             "Export the scanner's own images, uncompressed or in a current lossless form"
         )
     if len(slices) == 1:

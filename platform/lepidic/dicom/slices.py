@@ -32,6 +32,7 @@ class Slice:
     """Where its 16-bit pixels start in the file, if they can be read with no decoder."""
     bits: int = 16
     signed: bool = True
+    derived: bool = False
     fault: str | None = None
     """Why it can be part of no volume in HU."""
 
@@ -59,19 +60,20 @@ class Slice:
         spacing = numbers(dataset, "PixelSpacing", 2)
         slope, intercept = number(dataset, "RescaleSlope"), number(dataset, "RescaleIntercept")
         if not (position and orientation and spacing):
-            return cls(rows, columns, fault="lacks its position, orientation or pixel spacing")
+            return cls(rows, columns, fault="no position, orientation or pixel spacing")
         if not slope or intercept is None or not _is_in_hu(dataset):
-            return cls(rows, columns, fault="is not in Hounsfield units")
+            return cls(rows, columns, fault="values that are not Hounsfield units")
         if native and len(pixels.value) > expected + 1:
-            return cls(rows, columns, fault="has more pixels than its header says")
+            return cls(rows, columns, fault="more pixels than the header says")
         if not native and not _decodes(dataset):
-            return cls(rows, columns, fault=f"cannot be decoded from {syntax.name}")
+            return cls(rows, columns, fault=f"pixels that cannot be decoded from {syntax.name}")
         in_place = syntax in _READ_IN_PLACE and dataset.BitsAllocated == 16
         return cls(
             *(rows, columns, position, orientation, spacing, slope, intercept),
             offset=pixels.value_tell if in_place else None,
             bits=int(dataset.BitsStored),
             signed=dataset.PixelRepresentation == 1,
+            derived=text(dataset, "ImageType").upper().startswith("DERIVED"),
         )
 
     @property

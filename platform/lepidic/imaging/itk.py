@@ -50,7 +50,10 @@ def select(labels: Volume, label: int | None = None) -> Mask:
         return Mask.from_array(values == label, labels.grid, marked.start)
     shown = ", ".join(f"{value:g}" for value in found[:MAX_LABELS_SHOWN])
     more = " and more" if len(found) > MAX_LABELS_SHOWN else ""
-    raise InputError(f"the mask holds the labels {shown}{more}. Name the one that is the nodule")
+    raise InputError(
+        f"the mask holds the labels {shown}{more}. If it is a label map, name the nodule's with "
+        "--label, or in a table's label column"
+    )
 
 
 def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
@@ -69,6 +72,8 @@ def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
 
 
 def read_volume(path: Path) -> Volume:
+    if path.is_dir():
+        raise InputError("it is a folder. Name a file; DICOM goes in with `lepidic ingest`")
     if not path.is_file():
         raise InputError("there is no such file. Check its name and folder")
     formats = [name for suffix, name in FORMATS.items() if path.name.lower().endswith(suffix)]

@@ -68,6 +68,13 @@ class Mask:
     def volume_mm3(self) -> float:
         return self.voxels * self.grid.voxel_volume
 
+    def centre(self) -> NDArray[np.float64]:
+        """The position of its centre of mass."""
+        counts = (self.array.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1)))
+        return self.grid.position(
+            self.start + [n @ np.arange(len(n)) / self.voxels for n in counts]
+        )
+
     def within(self, box: Box) -> NDArray[np.bool_]:
         """The mask as an array that covers `box`."""
         array = np.zeros(box_shape(box), bool)

@@ -8,14 +8,14 @@ from lepidic.imaging.grid import Grid, box_between
 from lepidic.imaging.mask import Mask
 
 LATTICE_TOLERANCE = 0.01  # voxels; covers NIfTI's float32 rounding of the geometry
-MAX_SLIDE_MM = 10.0  # more than regridding moves a field of view
+MAX_SLIDE_MM = 10.0  # of a field of view that has the image's own voxels and size
 
 
 def place(mask: Mask, grid: Grid) -> Mask:
     """The same region of the patient on `grid`."""
     if mask.grid == grid:
         return mask
-    if _lost_its_geometry(mask.grid, grid) or _has_slid(mask.grid, grid):
+    if _lost_its_geometry(mask.grid, grid) or _is_another_view(mask.grid, grid):
         raise _misplaced(mask.grid, grid)
     if placed := sample(mask, grid):
         return placed
@@ -80,19 +80,26 @@ def _lost_its_geometry(source: Grid, target: Grid) -> bool:
     return identity and not image_starts_there and not _shares_lattice(source, target)
 
 
-def _has_slid(source: Grid, target: Grid) -> bool:
-    """Whether the mask's field of view is displaced, even if the region stays inside the image.
+def _is_another_view(source: Grid, target: Grid) -> bool:
+    """Whether the mask's field of view is no crop, padding or regridding of the image's.
 
-    A crop or a regridding lies within the image along each axis, or around it. Only a block cut
-    from the image's own lattice, to another length, may also hang over one end.
+    It then has a wrong header or is of another scan, though the region may lie inside the image.
     """
     corners = target.index(source.corners()) + 0.5
-    ahead_at_start, ahead_at_end = corners.min(axis=0), corners.max(axis=0) - target.shape
-    overhang = np.minimum(np.abs(ahead_at_start), np.abs(ahead_at_end)) * target.spacing
-    slid = (ahead_at_start * ahead_at_end > 0) & (overhang > MAX_SLIDE_MM)
+    start = corners.min(axis=0) * target.spacing  # mm ahead of the image's, along each axis
+    end = (corners.max(axis=0) - target.shape) * target.spacing
     if _shares_lattice(source, target):
-        slid &= np.abs(ahead_at_start - ahead_at_end) < 0.5
-    return bool(slid.any())
+        same_length = np.abs(start - end) < np.divide(target.spacing, 2)
+        return bool((same_length & (np.abs(start) > MAX_SLIDE_MM)).any())
+
+    slack = 2 * np.maximum(
+        target.spacing, np.abs(np.inner(target.axes, source.axes)) @ source.spacing
+    )
+    within = ((start > -slack) & (end < slack)).all()
+    around = ((start < slack) & (end > -slack)).all()
+    same_matrix = source.shape[1:] == target.shape[1:]
+    same_plane = (np.abs([start, end]) < slack)[:, 1:].all()
+    return not (within or around) or (same_matrix and not same_plane)
 
 
 def _misplaced(source: Grid, target: Grid) -> InputError:

@@ -15,7 +15,7 @@ from lepidic.services.models import find_model
 from lepidic.services.scoring import request_predictions, sorted_jobs
 from lepidic.services.selection import Selection
 from lepidic.store import Store
-from lepidic.store.audit import audit
+from lepidic.store.audit import record
 from lepidic.store.files import replacing
 from lepidic.store.queue import Request, digest, enqueue
 from lepidic.store.tables import DicomResult, Image, Segmentation
@@ -38,8 +38,8 @@ def plan_dicom(store: Store, model_name: str | None, selection: Selection) -> Ex
             scans[outline.image].append(outline)
         if not scans:
             raise InputError(
-                "no accepted outline lies on a DICOM series, and results must refer to one. "
-                "Ingest the CT, then its SEG or masks"
+                "no accepted outline lies on a ready DICOM series, and results must refer to one. "
+                "Ingest the CT and its outlines, and see `lepidic list series` for any that is held"
             )
         scoring = request_predictions(session, outlines, model) if model else {}
 
@@ -80,8 +80,7 @@ def copy_results(store: Store, export: Export, folder: Path) -> Sequence[Path]:
                 with replacing(folder / name) as draft:
                     shutil.copyfile(store.files.path(result.file), draft)
                 written.append(folder / name)
-    with store.write() as session:
-        audit(session, "export dicom", files=len(written))
+    record(store, "export dicom", files=len(written))
     return written
 
 

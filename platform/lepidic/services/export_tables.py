@@ -15,7 +15,7 @@ from lepidic.services.models import find_model
 from lepidic.services.scoring import is_prediction_of
 from lepidic.services.selection import Selection
 from lepidic.store import Store
-from lepidic.store.audit import audit
+from lepidic.store.audit import record
 from lepidic.store.files import replacing
 from lepidic.store.tables import (
     FeatureVector,
@@ -54,8 +54,7 @@ def export_features(
         )
         columns = ["patient", "nodule", "date", "series", "reader", "region", *features.names]
         written = _write(path, columns, rows, "no outline has features. Put the failed ones right")
-    with store.write() as session:
-        audit(session, "export features", rows=written, identified=identified)
+    record(store, "export features", rows=written, identified=identified)
     return written
 
 
@@ -78,8 +77,7 @@ def export_predictions(
         columns = ["patient", "nodule", "date", "predicted", *(f"p_{each}" for each in classes)]
         nothing = f"nothing has been scored by {name!r}. Run `lepidic score {name}` first"
         written = _write(path, [*columns, "flags", "series"], rows, nothing)
-    with store.write() as session:
-        audit(session, "export predictions", model=name, rows=written, identified=identified)
+    record(store, "export predictions", model=name, rows=written, identified=identified)
     return written
 
 

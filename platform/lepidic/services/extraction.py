@@ -38,7 +38,7 @@ def require_any(session: Session, outlines: Select[Segmentation]) -> None:
     if not session.scalar(exists(outlines).select()):
         raise InputError(
             "there is no accepted outline to work on. Ingest a SEG or import masks, and see "
-            "`lepidic list waiting` for any that are held"
+            "what is held with `lepidic list series` and `lepidic list waiting`"
         )
 
 

@@ -20,7 +20,7 @@ from lepidic.services.outlines import Outline, add_outline
 from lepidic.services.patients import add_patient, only, typed_matches
 from lepidic.services.sheets import KEY_COLUMNS, patient_of
 from lepidic.store import Store
-from lepidic.store.audit import audit
+from lepidic.store.audit import record
 from lepidic.store.files import Batch, FileStore
 from lepidic.store.queue import digest
 from lepidic.store.tables import Image
@@ -88,8 +88,7 @@ def import_cases(
         done += len(cases)
         advance(done, len(table.rows))
     if outcome.stored:
-        with store.write() as session:
-            audit(session, "import cases", **outcome.stored)
+        record(store, "import cases", **outcome.stored)
     return outcome
 
 
@@ -129,6 +128,12 @@ def _whole(text: str) -> int:
 
 def _read_scan(batch: Batch, path: Path) -> Scan:
     volume = read_volume(path)
+    low, high = volume.array.min(), volume.array.max()
+    if volume.array.itemsize == 1 or -1 <= low <= high <= 1:
+        raise InputError(
+            f"its values run from {low:g} to {high:g}, so it is windowed, normalised or a mask. "
+            "Name the CT in Hounsfield units"
+        )
     voxels = io.BytesIO()
     np.save(voxels, volume.array)
     return Scan(batch.put(path.read_bytes()), batch.put(voxels.getvalue()), volume.grid)
@@ -153,11 +158,17 @@ def _image(session: Session, case: Case, site: str | None, outcome: Outcome) -> 
         )
         session.add(image)
         outcome.stored["image"] += 1
+    # The same row again may correct them. Another row that disagrees is more likely a wrong file.
+    is_again = any(each.source == case.outline.source for each in image.segmentations)
+    may_correct = is_again and outcome.outlines.isdisjoint(each.id for each in image.segmentations)
     for field, value in {"date": case.date, "phase": case.phase}.items():
-        if value and (stored := getattr(image, field)) and stored != value:
+        if value is None or value == (stored := getattr(image, field)):
+            continue
+        if stored and not may_correct:
             raise InputError(
                 f"its image is stored already, with the {field} {stored}. "
                 "Check that this is the right file"
             )
-        setattr(image, field, value or getattr(image, field))
+        setattr(image, field, value)
+        outcome.stored.update([f"scan's {field}"] if is_again else [])
     return image

@@ -12,8 +12,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from lepidic.clinical.histology import Histology, Pattern, Specimen, parse_term
-from lepidic.clinical.lobes import Lobe
+from lepidic.clinical.lobes import Lobe, side_of
 from lepidic.errors import InputError
+from lepidic.imaging import Grid
 from lepidic.parallel import chunks
 from lepidic.services.labels import PROCEDURE_DATES
 from lepidic.services.outcome import Outcome
@@ -116,16 +117,54 @@ def _nodule(session: Session, label: Label, site: str | None) -> Nodule:
     if name := cells.get("nodule"):
         nodules = [nodule for nodule in nodules if fold(nodule.name) == fold(name)]
         if not nodules:
-            raise InputError(f"{who} has no nodule {name!r}, only {names}. Correct the name")
-    fitting = [each for each in nodules if not label.lobe or each.lobe in {None, label.lobe}]
+            raise InputError(
+                f"{who} has no nodule {name!r}, only {names}. "
+                "`lepidic list segmentations` shows which is which"
+            )
+        if namesakes := [repr(each.name) for each in _namesakes(nodules[0])]:
+            raise InputError(
+                f"the SEGs of {who} also call {listing(namesakes)} {name!r}. Ingest the right one "
+                "again with --segment LABEL --nodule NAME"
+            )
+    corrects_lobe = bool(name) and not label.pathology
+    fitting = [each for each in nodules if _fits(each, label.lobe, corrects_lobe)]
     if not fitting:
-        lobes = listing(f"{nodule.name!r} in the {nodule.lobe}" for nodule in nodules)
+        places = listing(
+            f"{each.name!r} in the {each.lobe or f'{_side(each)} lung'}" for each in nodules
+        )
         raise InputError(
-            f"it says {label.lobe}, but {who} has {lobes}. Check which nodule it means"
+            f"it says {label.lobe}, but {who} has {places}. Check which nodule it means; a row "
+            "with a patient, nodule and lobe, and no pathology, corrects a stored lobe"
         )
     if len(fitting) > 1:
         raise InputError(f"it could mean any of the nodules {names} of {who}. Fill in its nodule")
     return fitting[0]
+
+
+def _namesakes(nodule: Nodule) -> list[Nodule]:
+    """Nodules that share its title. Which of them got it as a name was a matter of order."""
+    if nodule.named_by_user or nodule.name != nodule.title:
+        return []
+    others = (
+        each for each in nodule.patient.nodules if each is not nodule and not each.named_by_user
+    )
+    return [each for each in others if fold(each.title or "") == fold(nodule.name)]
+
+
+def _fits(nodule: Nodule, lobe: Lobe | None, corrects_lobe: bool) -> bool:
+    if lobe is None:
+        return True
+    return (corrects_lobe or nodule.lobe in {None, lobe}) and _side(nodule) in {None, lobe.side}
+
+
+def _side(nodule: Nodule) -> str | None:
+    """Only DICOM is trusted for it: conversions to NIfTI often flip left and right."""
+    for outline in nodule.segmentations:
+        if outline.image.series_id:
+            across = Grid.from_json(outline.image.grid).corners()[:, 0]
+            if side := side_of(outline.centre_mm[0], across.min(), across.max()):
+                return side
+    return None
 
 
 def _load_labels(session: Session, nodules: Iterable[Nodule]) -> None:
@@ -149,7 +188,7 @@ def _conflict(labels: list[Label]) -> str | None:
 def _record(nodule: Nodule, label: Label, outcome: Outcome) -> bool:
     """Whether anything changed. A blank cell changes nothing."""
     changed = label.lobe not in {None, nodule.lobe}
-    nodule.lobe = nodule.lobe or label.lobe
+    nodule.lobe = label.lobe or nodule.lobe
     attributes = {attribute.slug: attribute for attribute in nodule.attributes}
     for name, value in label.attributes.items():
         if slug(name) not in attributes:

@@ -14,7 +14,7 @@ from lepidic.imaging.itk import select as select_label
 from lepidic.services.outcome import Outcome
 from lepidic.services.outlines import Outline, add_outline
 from lepidic.store import Store
-from lepidic.store.audit import audit
+from lepidic.store.audit import record
 from lepidic.store.files import Batch
 from lepidic.store.tables import Image, Series
 
@@ -45,8 +45,7 @@ def import_masks(
                 ).doubt:
                     outcome.refuse(path, DOUBT.format(doubt))
     if outcome.stored:
-        with store.write() as session:
-            audit(session, "import masks", **outcome.stored)
+        record(store, "import masks", **outcome.stored)
     return outcome
 
 
@@ -56,7 +55,8 @@ def read_outline(batch: Batch, path: Path, label: int | None, reader: str | None
     content = mask.array.tobytes() + repr((mask.box, mask.grid.shape)).encode()
     source = hashlib.sha256(content + mask.grid.affine.astype("<f4").tobytes()).hexdigest()
     file = batch.put(path.read_bytes())
-    return Outline(mask, source, file, reader=reader, reader_confirmed=reader is not None)
+    name = path.name.encode(errors="replace").decode()  # a file system allows any bytes
+    return Outline(mask, source, file, name, reader=reader, reader_confirmed=reader is not None)
 
 
 def _image(session: Session, uid: str) -> Image:

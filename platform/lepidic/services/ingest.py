@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,16 +16,17 @@ from lepidic.dicom.seg import SegHeader
 from lepidic.errors import InputError
 from lepidic.parallel import chunks, map_in_processes
 from lepidic.services.outcome import Advance, Outcome, unwatched
-from lepidic.services.seg_outlines import Pick, add_seg, attach_segs
+from lepidic.services.seg_outlines import Pick, add_seg, attach_segs, unmatched
 from lepidic.services.series_index import add_slices, held_series
 from lepidic.store import Store
-from lepidic.store.audit import audit
+from lepidic.store.audit import record
 from lepidic.store.files import Batch, FileStore
 from lepidic.text import listing
 
 FILES_PER_SYNC = 128
 FILES_PER_TRANSACTION = 1024
 FILES_WORTH_A_POOL = 600
+MAX_NAMED_APART = 20
 NOT_DICOM = "not DICOM"
 
 
@@ -36,6 +37,43 @@ class Arrival:
     file: str = ""
 
 
+@dataclass
+class Haul:
+    """What one ingest has met so far."""
+
+    outcome: Outcome = field(default_factory=Outcome)
+    folders: dict[int, Path] = field(default_factory=dict)
+    """Of each series, by its id."""
+    segs: dict[str, Path] = field(default_factory=dict)
+    not_dicom: list[Path] = field(default_factory=list)
+    refused: dict[tuple[Path, str], list[Path]] = field(default_factory=lambda: defaultdict(list))
+    """By folder and cause."""
+
+    def take(self, session: Session, arrival: Arrival, picks: Sequence[Pick]) -> None:
+        match arrival.content:
+            case SegHeader() as header:
+                if add_seg(session, header, arrival.file, picks, self.outcome):
+                    self.segs[arrival.file] = arrival.path
+            case Other(kind):
+                self.outcome.set_aside[kind] += 1
+                if kind == NOT_DICOM:
+                    self.not_dicom.append(arrival.path)
+            case InputError() as error:
+                self.refused[arrival.path.parent, str(error)].append(arrival.path)
+
+    def report(self, session: Session) -> None:
+        for (folder, cause), files in self.refused.items():  # a whole series' fault is told once
+            together = f"{folder}: {listing(path.name for path in files)}"
+            for item in files if len(files) <= MAX_NAMED_APART else [together]:
+                self.outcome.refuse(item, cause)
+        for series in held_series(session, self.folders):
+            where = f"series {series.uid} in {self.folders[series.id]}"
+            self.outcome.refuse(where, f"held: {series.held_reason}")
+        if self.not_dicom:
+            names = listing(path.name for path in self.not_dicom)
+            self.outcome.notes.append(f"Not DICOM, so set aside: {names}")
+
+
 def ingest(
     store: Store,
     paths: Sequence[Path],
@@ -43,45 +81,28 @@ def ingest(
     picks: Sequence[Pick] = (),
     advance: Advance = unwatched,
 ) -> Outcome:
-    outcome = Outcome()
-    total = sum(1 for _ in _walk(paths, store.home, Outcome()))
+    haul = Haul()
+    outcome = haul.outcome
+    done, total = 0, sum(1 for _ in _walk(paths, store.home, Outcome()))
     keep = partial(_keep_all, store.files, frozenset(paths))
     mapper = map_in_processes if total >= FILES_WORTH_A_POOL else map
-    arrivals = chain.from_iterable(
-        mapper(keep, chunks(_walk(paths, store.home, outcome), FILES_PER_SYNC))
-    )
-    folders: dict[int, Path] = {}  # of each series that came
-    segs: dict[str, Path] = {}
-    foreign: list[Path] = []
-    done = 0
-    for batch in chunks(arrivals, FILES_PER_TRANSACTION):
+    kept = mapper(keep, chunks(_walk(paths, store.home, outcome), FILES_PER_SYNC))
+    for batch in chunks(chain.from_iterable(kept), FILES_PER_TRANSACTION):
         with store.write() as session:
-            folders |= _index_ct(store, session, batch, site, outcome)
-            for each in batch:
-                if isinstance(each.content, SegHeader):
-                    if add_seg(session, each.content, each.file, picks, outcome):
-                        segs[each.file] = each.path
-                elif isinstance(each.content, Other):
-                    outcome.set_aside[each.content.kind] += 1
-                    foreign += [each.path] if each.content.kind == NOT_DICOM else []
-                elif isinstance(each.content, InputError):
-                    outcome.refuse(each.path, each.content)
-        done += len(batch)
-        advance(done, total)
+            haul.folders |= _index_ct(store, session, batch, site, outcome)
+            for arrival in batch:
+                haul.take(session, arrival, picks)
+        advance(done := done + len(batch), total)
 
     with store.read() as session:
-        for series in held_series(session, folders):
-            outcome.refuse(
-                f"series {series.uid} in {folders[series.id]}", f"held: {series.held_reason}"
-            )
-    attach_segs(store, segs, folders.keys(), outcome)
-    if foreign:
-        outcome.notes.append(f"Not DICOM, so set aside: {listing(path.name for path in foreign)}")
-    if not (folders or segs or outcome.problems or outcome.unchanged):
+        haul.report(session)
+    attach_segs(store, haul.segs, haul.folders.keys(), outcome)
+    for pick in unmatched(store, haul.segs, picks):
+        outcome.refuse(f"--segment {pick.pattern}", "no SEG here has it. Check the label")
+    if not (haul.folders or haul.segs or outcome.problems or outcome.unchanged):
         outcome.refuse(listing(paths), "it holds no CT and no SEG. Check the folder")
     if outcome.stored:
-        with store.write() as session:
-            audit(session, "ingest", **outcome.stored)
+        record(store, "ingest", **outcome.stored)
     return outcome
 
 

@@ -28,6 +28,8 @@ class Outcome:
     set_aside: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    outlines: set[int] = field(default_factory=set)
+    """Those that the batch has brought so far, new or not."""
 
     def refuse(self, item: object, cause: object) -> None:
         self.problems.append(Problem(str(item), str(cause)))

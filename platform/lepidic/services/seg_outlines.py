@@ -1,19 +1,20 @@
 """Turn stored SEG files into outlines, as soon as their CT is there."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from lepidic.dicom.files import parse
 from lepidic.dicom.seg import Seg, SegHeader
 from lepidic.dicom.segments import Segment
 from lepidic.errors import InputError
-from lepidic.imaging import Grid
+from lepidic.imaging import Grid, Mask
 from lepidic.parallel import chunks
 from lepidic.services.outcome import Outcome
 from lepidic.services.outlines import Outline, add_outline
@@ -23,18 +24,19 @@ from lepidic.store.tables import DicomResult, Image, Instance, OutlineFile, Seri
 from lepidic.text import fold, listing
 
 SEGS_PER_TRANSACTION = 32
+SETTLE = "Ingest the file again with --segment NUMBER --nodule NAME"
 NOT_TRIED = "the ingest that brought it was interrupted. Ingest it again"
 
 
 class Pick(NamedTuple):
-    """A user's word that the segments whose label matches a pattern are nodules."""
+    """A user's word that the segments with this number, or a label like this, are nodules."""
 
     pattern: str
     nodule: str | None = None
 
     def matches(self, segment: Segment) -> bool:
         label, pattern = fold(segment.label), fold(self.pattern)
-        return label == pattern or fnmatchcase(label, pattern)
+        return pattern in {label, str(segment.number)} or fnmatchcase(label, pattern)
 
 
 def add_seg(
@@ -92,41 +94,54 @@ def _attach(store: Store, session: Session, row: OutlineFile, outcome: Outcome) 
     picks = [Pick(*pick) for pick in reversed(row.picks)]
     reasons, unpicked = [], []
     for segment in seg.segments:
+        name = f"{segment.number} ({segment.label})"
         pick = next((pick for pick in picks if pick.matches(segment)), None)
-        if not (pick or segment.is_taken(seg.segments)):
-            if segment.is_organ:
-                outcome.set_aside["organ segment"] += 1
-            else:
-                unpicked.append(repr(segment.label))
-            continue
-        name = f"segment {segment.number} ({segment.label})"
-        try:
-            outline = Outline(
-                seg.mask(segment, Grid.from_json(image.grid), slices),
-                source=f"{row.uid}#{segment.number}",
-                file=row.file,
-                nodule=pick.nodule if pick else None,
-                tracking_id=segment.tracking_id,
-                tracking_uid=segment.tracking_uid,
-                reader=seg.creator,
-                algorithm=segment.algorithm,
-            )
-            with session.begin_nested():
-                doubt = add_outline(session, image, outline, outcome).doubt
-        except InputError as error:
-            reasons.append(f"{name}: {error}")
-            continue
-        if doubt:
-            reasons.append(
-                f"{name} is kept as a draft: {doubt}. Ingest the file again with "
-                "--segment LABEL --nodule NAME"
-            )
+        if pick or segment.is_taken(seg.segments):
+            try:
+                mask = seg.mask(segment, Grid.from_json(image.grid), slices)
+                if pick:  # a name is tried once, so that a refused one does not stick
+                    row.picks = list((dict(row.picks) | {pick.pattern: None}).items())
+                outline = _outline(row, seg, segment, mask, pick.nodule if pick else None)
+                with session.begin_nested():
+                    if doubt := add_outline(session, image, outline, outcome).doubt:
+                        reasons.append(f"segment {name} is kept as a draft: {doubt}. {SETTLE}")
+            except InputError as error:
+                reasons.append(f"segment {name}: {error}")
+        elif segment.is_set_aside(seg.segments):
+            outcome.set_aside[f"segment {segment.label!r}"] += 1
+        else:
+            unpicked.append(name)
     if unpicked:
         reasons.append(
             f"these segments may not be nodules, and wait: {listing(unpicked)}. "
-            "To take one, ingest the file again with --segment LABEL"
+            "To take one, ingest the file again with --segment and its number or label"
         )
     return reasons
+
+
+def _outline(row: OutlineFile, seg: Seg, segment: Segment, mask: Mask, name: str | None) -> Outline:
+    return Outline(
+        mask,
+        source=f"{row.uid}#{segment.number}",
+        file=row.file,
+        label=segment.label,
+        nodule=name,
+        title=segment.tracking_id or segment.label,
+        tracking_uid=segment.tracking_uid,
+        reader=seg.creator,
+        algorithm=segment.algorithm,
+    )
+
+
+def unmatched(store: Store, files: Iterable[str], picks: Sequence[Pick]) -> list[Pick]:
+    """The picks that fit no segment of these files."""
+    left = list(picks)
+    for file in files:
+        if left:
+            with suppress(InputError):  # a damaged file has been named already
+                segments = Seg(parse(store.files.path(file).read_bytes())).segments
+                left = [pick for pick in left if not any(map(pick.matches, segments))]
+    return left
 
 
 def _image(session: Session, row: OutlineFile) -> Image:
@@ -136,6 +151,8 @@ def _image(session: Session, row: OutlineFile) -> Image:
         fitting = Series.frame_of_reference == row.frame_of_reference
     else:
         raise InputError("it names no series and no frame of reference. Export it again with them")
+    if row.slice_uid and not row.series_uid:
+        fitting &= exists().where(Instance.series_id == Series.id, Instance.uid == row.slice_uid)
     candidates = session.scalars(select(Series).where(fitting)).all()
     if not candidates:
         raise InputError("it waits for its CT, which is not stored. Ingest the CT")

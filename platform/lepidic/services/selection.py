@@ -32,20 +32,24 @@ class Selection:
     accessions: Sequence[str] = ()
 
     def outlines(self, session: Session, *, primary: bool) -> Select[Segmentation]:
-        """Accepted outlines on images that are not held, joined to image, nodule and patient."""
+        """A cohort's outlines, or the accepted ones, joined to image, nodule and patient.
+
+        Those on a held series are left out.
+        """
         query = (
             select(Segmentation)
             .join(Segmentation.image)
             .join(Segmentation.nodule)
             .join(Patient, Patient.id == Nodule.patient_id)
-            .where(Segmentation.status == Status.ACCEPTED, Image.fingerprint.is_not(None))
+            .where(Image.fingerprint.is_not(None))
         )
         if self.cohort:
             members = select(Member.segmentation_id)
             members = members.filter_by(cohort_id=find_cohort(session, self.cohort).id)
             query = query.where(Segmentation.id.in_(members))
-        elif primary:
-            query = query.where(Segmentation.is_primary)
+        else:
+            query = query.where(Segmentation.status == Status.ACCEPTED)
+            query = query.where(Segmentation.is_primary) if primary else query
         if self.patients:
             ids = [find_patient(session, each, self.site).id for each in self.patients]
             query = query.where(Patient.id.in_(ids))

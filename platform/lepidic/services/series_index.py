@@ -53,6 +53,8 @@ def add_slices(
         session.execute(insert(Instance), new)
         outcome.stored["slice"] += len(new)
         _assess(session, series)
+        if not series.held_reason and len(known) > series.slices:
+            outcome.set_aside["key image"] += 1
     return series
 
 
@@ -86,7 +88,9 @@ def _assess(session: Session, series: Series) -> None:
             series.image.fingerprint = None
         return
     series.held_reason = None
-    places = [{"id": instances[slot].id, "index": index} for index, slot in enumerate(order)]
+    series.slices = len(order)
+    indices = {instances[slot].id: index for index, slot in enumerate(order)}
+    places = [{"id": each.id, "index": indices.get(each.id)} for each in stored]
     session.execute(update(Instance), places)
     _set_image(series, grid, digest([instances[slot].file for slot in order]))
 
@@ -127,15 +131,21 @@ def _series(session: Session, image: CtImage, site: str | None, outcome: Outcome
 
 
 def _patient(session: Session, image: CtImage, site: str | None, outcome: Outcome) -> Patient:
+    # With no site named, an ID that is known from one may be its follow-up, or a stranger.
     candidates = [
         each
         for each in typed_matches(session, image.patient_identifier, site)
         if each.identifier == image.patient_identifier
         and (each.issuer == image.issuer or not each.issuer or not image.issuer)
-        and (site or each.site == DEFAULT_SITE or not _is_someone_else(each, image))
+        and (site or each.site == DEFAULT_SITE or not _contradictions(each, image))
     ]
     same_issuer = [each for each in candidates if each.issuer == image.issuer and image.issuer]
     if patient := only(same_issuer or candidates):
+        if _contradictions(patient, image) == {"name", "birth date"}:
+            raise InputError(
+                "its patient ID is stored for someone with another name and birth date. "
+                "Correct the ID at the source or, if it is another hospital's, add --site"
+            )
         patient.issuer = patient.issuer or image.issuer
         return patient
     outcome.stored["patient"] += 1
@@ -143,13 +153,13 @@ def _patient(session: Session, image: CtImage, site: str | None, outcome: Outcom
     return add_patient(session, image.patient_identifier, site, image.issuer, synthetic)
 
 
-def _is_someone_else(patient: Patient, image: CtImage) -> bool:
-    """With no site named, an ID that is known from one may be its follow-up, or a stranger."""
-    return any(
-        stored and new and stored != new
+def _contradictions(patient: Patient, image: CtImage) -> set[str]:
+    return {
+        field
         for study in patient.studies
-        for stored, new in (
-            (slug(study.patient_name), slug(image.study.patient_name)),
-            (study.birth_date, image.study.birth_date),
+        for field, stored, new in (
+            ("name", slug(study.patient_name), slug(image.study.patient_name)),
+            ("birth date", study.birth_date, image.study.birth_date),
         )
-    )
+        if stored and new and stored != new
+    }

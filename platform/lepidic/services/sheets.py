@@ -7,7 +7,7 @@ from lepidic.text import SCIENTIFIC
 KEY_COLUMNS = {
     "patient": ("patient id",),
     "site": (),
-    "nodule": ("nodule id", "nodule name"),
+    "nodule": ("nodule id", "nodule name", "nodule no", "nodule number", "lesion id", "lesion no"),
 }
 
 

@@ -24,6 +24,8 @@ class Nodule(Base):
     patient_id: Mapped[int] = mapped_column(ForeignKey("patient.id"))
     name: Mapped[str]
     named_by_user: Mapped[bool]
+    title: Mapped[str | None]
+    """What its first SEG called it, which may be what another scan's calls another nodule."""
     tracking_uid: Mapped[str] = mapped_column(default=lambda: f"2.25.{uuid.uuid4().int}")
     lobe: Mapped[Lobe | None]
     pseudonym: Mapped[str] = mapped_column(unique=True, default=lambda: new_pseudonym("N"))
@@ -60,6 +62,8 @@ class Status(StrEnum):
     DRAFT = "draft"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+    REPLACED = "replaced"
+    """By its reader's correction."""
 
 
 class Segmentation(Base):
@@ -74,6 +78,8 @@ class Segmentation(Base):
     source: Mapped[str]
     """A SEG's SOP Instance UID and segment number, or a mask's checksum."""
     file: Mapped[Checksum]
+    label: Mapped[str]
+    """The segment's label, or the mask file's name. It is for the curator's eyes only."""
     tracking_uid: Mapped[str | None]
     """As its source gives it: two readers' programs give one nodule different UIDs."""
     reader_id: Mapped[int | None] = mapped_column(ForeignKey("reader.id"))
@@ -90,6 +96,7 @@ class Segmentation(Base):
     """The grid that it was drawn on, which slices that arrive late do not change."""
     voxels: Mapped[int]
     volume_mm3: Mapped[float]
+    centre_mm: Mapped[list[Any]]
 
     nodule: Mapped[Nodule] = relationship(back_populates="segmentations")
     image: Mapped[Image] = relationship(back_populates="segmentations")
@@ -106,6 +113,7 @@ class OutlineFile(Base):
     patient_identifier: Mapped[str]
     series_uid: Mapped[str | None] = mapped_column(index=True)
     frame_of_reference: Mapped[str] = mapped_column(index=True)
+    slice_uid: Mapped[str | None]
     picks: Mapped[list[Any]] = mapped_column(default=list)
     """The label patterns that a user has picked, each with a nodule's name or none."""
     waiting_reason: Mapped[str | None]
