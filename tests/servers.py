@@ -78,8 +78,8 @@ def new_database(server):
 
 
 @contextmanager
-def redis_server():
-    program, port = shutil.which("redis-server") or pytest.skip("needs Redis"), free_port()
+def redis_server(port=None):
+    program, port = shutil.which("redis-server") or pytest.skip("needs Redis"), port or free_port()
     command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
         try:

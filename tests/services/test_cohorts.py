@@ -49,7 +49,7 @@ def test_of_one_study_the_thinnest_unenhanced_series_is_the_sample(store, tmp_pa
         scan = Scan(grid=grid, tags={"StudyInstanceUID": "2.25.9", "ContrastBolusAgent": agent})
         save(scan.seg(blob(), uids=["2.25.1"]), scan.save(tmp_path / "ct") / f"{thickness}.seg")
     ingest(store, [tmp_path / "ct"])
-    add_cases(store, tmp_path, "patient", "other")
+    add_cases(store, tmp_path, "patient,phase", "other,enhanced")
     add_labels(store, tmp_path, "patient,histology", "007,AIS", "other,MIA")
     assert chosen(store, "ais-mia")[1]["AIS"][1:] == ("unenhanced", 1.25)
     assert chosen(store, "ais-mia", Phase.ENHANCED)[1]["AIS"][1:] == ("enhanced", 0.625)

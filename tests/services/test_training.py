@@ -1,5 +1,6 @@
 import datetime as dt
 import re
+from dataclasses import replace
 
 import numpy as np
 import pydicom
@@ -13,8 +14,9 @@ from lepidic.services.export_tables import export_features, export_predictions
 from lepidic.services.extraction import plan_extraction
 from lepidic.services.import_cases import import_cases, read_cases
 from lepidic.services.ingest import ingest
+from lepidic.services.jobs import cancel_jobs
 from lepidic.services.listing import list_items
-from lepidic.services.scoring import plan_scoring
+from lepidic.services.scoring import missing_predictions, plan_scoring
 from lepidic.services.selection import Selection
 from lepidic.services.training import Training, plan_training, training_result
 from lepidic.store.tables import FeatureSet
@@ -116,8 +118,10 @@ def test_a_name_means_one_model_and_its_cohort_stays_frozen(store, tmp_path):
         plan(store)
     frozen = Selection(cohort=list_items(store, "models")[0]["cohort"])
     assert train(store, "again", selection=frozen)["validation"] == first["validation"]
+    at_site = replace(frozen, site="default")
+    assert train(store, "site", selection=at_site)["validation"] == first["validation"]
     assert train(store, "corrected")["validation"]["auc"] < first["validation"]["auc"]
-    assert [cohort["name"] for cohort in list_items(store, "cohorts")] == ["m", "corrected"]
+    assert [cohort["name"] for cohort in list_items(store, "cohorts")] == ["m", "site", "corrected"]
 
 
 def test_a_training_that_cannot_work_changes_nothing(store):
@@ -137,6 +141,30 @@ def test_changed_settings_give_new_vectors_and_the_baseline_keeps_its_own(store,
     assert plan_extraction(store, "texture", ALL) == plan_extraction(store, "original", ALL) == []
     with pytest.raises(InputError, match="needs original_shape_VoxelVolume"):
         plan(store, "other", profile="texture")
+
+
+def test_slices_that_arrive_late_drop_no_case_and_outdate_its_prediction(store, tmp_path):
+    scan = Scan()
+    save(scan.seg(blob()), scan.save(tmp_path / "ct", range(8)) / "seg.dcm")
+    ingest(store, [tmp_path / "ct"])
+    add_labels(store, tmp_path, "patient,histology", "007,AIS")
+    jobs = plan(store)
+    ingest(store, [scan.save(tmp_path / "ct", [8])])
+    assert run_here(store, jobs) == []
+    assert training_result(store, "m")["validation"]["nodules"] == 17
+    assert missing_predictions(store, "m", ALL) == (17, [])
+    run_here(store, plan_scoring(store, "m", ALL))
+    ingest(store, [scan.save(tmp_path / "ct", [9])])
+    assert [each.item for each in missing_predictions(store, "m", ALL)[1]] == ["segmentation 17"]
+
+
+def test_a_failed_training_says_why_and_starts_afresh(store):
+    cancel_jobs(store, plan(store)[-1:])
+    assert list_items(store, "models")[0]["status"] == "failed"
+    with pytest.raises(InputError, match="failed: it was cancelled"):
+        plan_scoring(store, "m", ALL)
+    assert train(store)["problems"] == []
+    assert {job["status"] for job in list_items(store, "jobs")} == {"done"}
 
 
 def test_a_model_refuses_another_engine_version(store):

@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,7 @@ from lepidic.store import Store, queue
 from lepidic.store.tables import Job
 from lepidic.store.tables.base import now
 from lepidic_workers.broker import TASK, Broker
-from tests.servers import free_port, new_database, wait_until
+from tests.servers import free_port, new_database, redis_server, wait_until
 from tests.services.cohort import add_cohort
 from tests.stores import Program
 
@@ -48,6 +49,24 @@ def test_lost_doubled_and_abandoned_messages_each_give_one_result(store, redis_u
     with Program(store.settings).worker():
         wait_until(lambda: len(list_items(store, "jobs", status="done")) == 16, "every job")
     assert [job["attempts"] for job in list_items(store, "jobs")] == [1] * 14 + [2] * 2
+
+
+def test_a_worker_whose_acknowledgements_were_lost_with_redis_goes_on(store):
+    def ended(kind):
+        return [job for job in list_items(store, "jobs", status="done") if job["kind"] == kind]
+
+    with ExitStack() as first, ExitStack() as second:
+        port = free_port()
+        lepidic = Program(
+            replace(store.settings, broker_url=first.enter_context(redis_server(port)))
+        )
+        lepidic("train", "m", "--recipe", "baseline", "--target", "ais-mia", "--no-wait")
+        with lepidic.worker():
+            wait_until(lambda: list_items(store, "jobs", status="running"), "a job to start")
+            first.close()
+            wait_until(lambda: not list_items(store, "jobs", status="running"), "its batch to end")
+            second.enter_context(redis_server(port))
+            wait_until(lambda: ended("fit"), "the model")
 
 
 def test_a_broker_that_is_down_is_named_without_its_password_and_nothing_changes(store):

@@ -44,12 +44,22 @@ def serve(store: Store, concurrency: int) -> int:
         """In the consumer's event loop: a thread would not be safe in a process that forks."""
 
         def start(self, consumer: Any) -> None:
+            self.line = consumer.connection.default_channel.pool.make_connection()
+            self.tick()
+            self.timer = consumer.timer.call_repeatedly(SWEEP_EVERY_S, self.tick)
+
+        def tick(self) -> None:
+            # An acknowledgement that Redis missed keeps its prefetch slot for ever, and a consumer
+            # with no free slot never learns that its connection broke. Ours broke too, and its
+            # error makes Celery connect anew.
+            self.line.send_command("PING", check_health=False)
+            self.line.read_response()
             sweep()
-            self.timer = consumer.timer.call_repeatedly(SWEEP_EVERY_S, sweep)
 
         def stop(self, consumer: Any) -> None:
             if timer := getattr(self, "timer", None):
                 timer.cancel()
+                self.line.disconnect()
 
     broker.app.steps["consumer"].add(Sweeper)
     worker = broker.app.Worker(

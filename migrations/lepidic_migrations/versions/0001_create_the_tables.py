@@ -72,8 +72,10 @@ def upgrade() -> None:
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_job"),
         sa.UniqueConstraint("key", name="uq_job_key"),
+        sqlite_autoincrement=True,
     )
     op.create_index("ix_job_state_sent_at", "job", ["state", "sent_at"])
+    op.create_index("ix_job_subject", "job", ["subject"])
     op.create_table(
         "outline_file",
         sa.Column("file", sa.Text(), nullable=False),

@@ -42,12 +42,12 @@ def worker(
 
 @jobs.command()
 def wait(home: Home = None, as_json: Json = False) -> None:
-    """Wait for every unfinished job. With no broker, run them."""
-    from lepidic.services.jobs import unfinished_jobs
+    """Wait for every unfinished job (or, with no broker, run it), and name each failure."""
+    from lepidic.services.jobs import failed_jobs, unfinished_jobs
 
     with running(home) as (store, run):
         ids = unfinished_jobs(store)
-        problems = run("Waiting", ids)
+        problems = run("Waiting", ids + failed_jobs(store))
     text = f"{count(len(ids), 'job')} ended."
     finish(as_json, {"jobs": len(ids), "problems": problems}, text, problems)
 

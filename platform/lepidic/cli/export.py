@@ -16,7 +16,7 @@ from lepidic.cli.options import (
     Site,
     open_store,
 )
-from lepidic.cli.output import finish
+from lepidic.cli.output import finish, say
 from lepidic.cli.running import running
 from lepidic.errors import InputError
 from lepidic.text import count
@@ -71,12 +71,17 @@ def predictions(
 ) -> None:
     """Write a row of probabilities for each nodule on each scan that was scored."""
     from lepidic.services.export_tables import export_predictions
+    from lepidic.services.scoring import missing_predictions
     from lepidic.services.selection import Selection
 
     with open_store(home) as store:
         selection = Selection(cohort, patients or (), site)
         rows = export_predictions(store, file, model, selection, identified)
-    finish(as_json, {"file": file, "rows": rows}, _wrote(rows, file))
+        unscored, problems = missing_predictions(store, model, selection)
+    if unscored:
+        say(f"Left out {count(unscored, 'outline')} that `lepidic score {model}` has not scored.")
+    document = {"file": file, "rows": rows, "unscored": unscored, "problems": problems}
+    finish(as_json, document, _wrote(rows, file), problems)
 
 
 @exporting.command()

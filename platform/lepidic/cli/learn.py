@@ -19,6 +19,7 @@ from lepidic.cli.options import (
 )
 from lepidic.cli.output import finish, say, table
 from lepidic.cli.running import running
+from lepidic.services.outcome import Problem
 from lepidic.text import count
 
 app = typer.Typer()
@@ -102,6 +103,8 @@ def train(
     with running(home, no_wait) as (store, run):
         problems = run("Training", plan_training(store, training))
         result = training_result(store, name)
+    if not (result["validation"] or problems or no_wait):
+        problems = [Problem(f"model {name}", "another training took its name. Choose a new one")]
     finish(as_json, result | {"problems": problems}, _describe(result), problems)
 
 

@@ -1,10 +1,12 @@
 """Fit a recipe. Whatever is learnt or chosen here sees only the cases that it is given."""
 
+import warnings
 from dataclasses import dataclass
 from typing import assert_never
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
@@ -36,7 +38,7 @@ def split(cases: Cases, folds: int, seed: int) -> list[tuple[Integers, Integers]
 
 def fit(recipe: Recipe, cases: Cases, seed: int) -> Fit:
     steps, features, values = _fit_steps(recipe, cases)
-    classifier = _logistic(_choose_penalty(recipe, cases, seed)).fit(values, cases.labels)
+    classifier = _logistic(_choose_penalty(recipe, cases, seed), values, cases.labels)
     return Fit(make_pipeline(*steps, classifier), features)
 
 
@@ -75,8 +77,12 @@ def _estimator(step: Step, names: list[str]) -> BaseEstimator:
     assert_never(step)
 
 
-def _logistic(c: float) -> LogisticRegression:
-    return LogisticRegression(C=c, max_iter=MAX_ITERATIONS)
+def _logistic(c: float, values: Floats, labels: Integers) -> LogisticRegression:
+    try:
+        with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+            return LogisticRegression(C=c, max_iter=MAX_ITERATIONS).fit(values, labels)
+    except ConvergenceWarning:
+        raise InputError(f"the fit with C = {c:g} does not converge. Use a smaller C") from None
 
 
 def _choose_penalty(recipe: Recipe, cases: Cases, seed: int) -> float:
@@ -95,7 +101,7 @@ def _choose_penalty(recipe: Recipe, cases: Cases, seed: int) -> float:
         steps, _, values = _fit_steps(recipe, train)
         held_out = make_pipeline(*steps).transform(test.values) if steps else test.values
         for index, c in enumerate(candidates):
-            classifier = _logistic(c).fit(values, train.labels)
+            classifier = _logistic(c, values, train.labels)
             probabilities = predict(classifier, held_out, len(cases.classes))
             of_truth = probabilities[np.arange(len(held_out)), test.labels]
             losses[index] -= np.log(np.maximum(of_truth, LEAST_PROBABILITY)).sum()

@@ -5,7 +5,15 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
 
 from lepidic.clinical.phases import Phase
 from lepidic.documents import read_document
@@ -13,6 +21,8 @@ from lepidic.errors import InputError, about
 from lepidic.text import listing
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("recipes").glob("*.yaml"))}
+
+Patterns = Annotated[tuple[str, ...], Field(min_length=1)]
 
 
 class _Part(BaseModel):
@@ -28,7 +38,7 @@ class Impute(_Part):
 
 class Log(_Part):
     step: Literal["log"]
-    features: tuple[str, ...] = ("*",)
+    features: Patterns = ("*",)
 
     def __str__(self) -> str:
         return f"positive features matching {', '.join(self.features)} were log-transformed"
@@ -73,11 +83,18 @@ class Recipe(_Part):
     name: str
     description: str = ""
     profile: str
-    features: tuple[str, ...] = ("*",)
+    features: Patterns = ("*",)
     phase: Phase | None = None
     """With none, a study's unenhanced series is preferred, and an enhanced one will do."""
-    steps: Annotated[tuple[Step, ...], Field(max_length=50)] = ()
+    steps: Annotated[tuple[Step, ...], Field(max_length=50)]
     classifier: Logistic
+
+    @field_validator("steps")
+    @classmethod
+    def _scales(cls, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        if not any(isinstance(step, Scale) for step in steps):
+            raise ValueError("a penalty means something only on scaled features: add `step: scale`")
+        return steps
 
     @classmethod
     def load(cls, name_or_path: str | Path) -> Self:
@@ -93,9 +110,13 @@ class Recipe(_Part):
             try:
                 recipe = cls.model_validate({"name": path.stem} | settings)
             except ValidationError as error:
-                faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+                fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+                rule = fault["msg"].removeprefix("Value error, ").lower()
+                rule = rule.replace("valid tuple", "list, in square brackets").replace(
+                    "tuple", "list"
+                )
                 raise InputError(
-                    f"{'; '.join(faults)}. Compare it with a built-in recipe"
+                    f"{'.'.join(map(str, fault['loc']))}: {rule}. Compare it with a built-in recipe"
                 ) from None
         if (beside := path.parent / recipe.profile).is_file():
             return recipe.model_copy(update={"profile": str(beside.resolve())})
@@ -109,7 +130,15 @@ class Recipe(_Part):
                     f"the recipe {self.name} needs {pattern}, which the profile does not give. "
                     "Name another profile"
                 )
-        return matching(names, self.features)
+        columns = matching(names, self.features)
+        chosen = [names[column] for column in columns]
+        for step in self.steps:
+            if isinstance(step, Log) and not matching(chosen, step.features):
+                raise InputError(
+                    f"the log step of the recipe {self.name} matches none of its features. "
+                    "Correct its patterns, or remove it"
+                )
+        return columns
 
 
 def matching(names: Sequence[str], patterns: Sequence[str]) -> list[int]:

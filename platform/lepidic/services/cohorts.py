@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, contains_eager, selectinload
@@ -22,13 +22,17 @@ class _LeftOutError(Exception):
 def select_cohort(
     session: Session, target: str, phase: Phase | None, selection: Selection
 ) -> Cohort:
-    """A cohort that is not stored yet, or the named one if it has this target."""
+    """A new cohort, or the named one. With its own target, that keeps its frozen labels."""
     labels = labeller(session, target)
-    if selection.cohort and not selection.site:
-        named = find_cohort(session, selection.cohort)
-        phases = {each.segmentation.image.phase for each in named.members} if phase else set()
-        if named.target == labels.target and phases <= {phase, None}:
+    frozen: dict[int, str] = {}
+    if (
+        selection.cohort
+        and (named := find_cohort(session, selection.cohort)).target == labels.target
+    ):
+        if not (selection.site or phase):
             return named
+        frozen = {member.segmentation_id: member.label for member in named.members}
+        labels = replace(labels, classes=named.classes)
 
     outlines: dict[Nodule, list[Segmentation]] = defaultdict(list)
     for outline in session.scalars(
@@ -52,9 +56,11 @@ def select_cohort(
     # In an order that does not depend on the imports', since the folds follow from it.
     for nodule in sorted(outlines, key=_alphabetical):
         try:
-            if (label := labels.label(nodule)) is None:
+            label = frozen[outlines[nodule][0].id] if frozen else labels.label(nodule)
+            if label is None:
                 raise _LeftOutError(labels.why_not(nodule))
-            sample = _sample(nodule, outlines[nodule], phase)
+            in_phase = _in_phase(outlines[nodule], phase)
+            sample = in_phase[0] if frozen else _sample(nodule, in_phase)
             members.append(Member(position=len(members), segmentation=sample, label=label))
         except _LeftOutError as reason:
             left_out[str(reason)] += 1
@@ -82,12 +88,16 @@ def _alphabetical(nodule: Nodule) -> tuple[str, ...]:
     return nodule.patient.site, nodule.patient.identifier, nodule.patient.issuer, nodule.name
 
 
-def _sample(nodule: Nodule, outlines: list[Segmentation], phase: Phase | None) -> Segmentation:
+def _in_phase(outlines: list[Segmentation], phase: Phase | None) -> list[Segmentation]:
+    """An image that names no phase counts as unenhanced."""
+    suited = [each for each in outlines if phase in {None, each.image.phase or Phase.UNENHANCED}]
+    if not suited:
+        raise _LeftOutError(f"no {phase} scan")
+    return suited
+
+
+def _sample(nodule: Nodule, outlines: list[Segmentation]) -> Segmentation:
     """The outline on the thinnest series of the last study before the nodule was touched."""
-    if phase:
-        outlines = [each for each in outlines if each.image.phase in {phase, None}]
-        if not outlines:
-            raise _LeftOutError(f"no {phase} scan")
     dated = [each for each in outlines if each.image.date]
     if not dated:
         unenhanced = [each for each in outlines if each.image.phase is not Phase.ENHANCED]

@@ -15,7 +15,7 @@ from lepidic.modeling.scope import Scope
 from lepidic.services.export_dicom import latest_result
 from lepidic.services.extraction import is_vector_of, to_matrix
 from lepidic.services.scoring import is_prediction_of
-from lepidic.services.voxels import mask_of, open_image, require_unchanged
+from lepidic.services.voxels import mask_of, open_image
 from lepidic.store import Store
 from lepidic.store.tables import (
     DicomResult,
@@ -75,7 +75,8 @@ def _scan(
     """The outlines, and the headers of just the slices that they touch."""
     rows = [session.get_one(Segmentation, each) for each in segmentation_ids]
     image = rows[0].image
-    require_unchanged(image, fingerprint)
+    if image.fingerprint != fingerprint:
+        raise InputError("more slices of its scan arrived meanwhile. Export it again")
     outlines = [
         results.Outline(
             row.nodule.name, row.nodule.tracking_uid, mask_of(row), row.nodule.lobe, row.algorithm

@@ -12,7 +12,7 @@ from lepidic.errors import InputError
 from lepidic.features import Profile
 from lepidic.services.feature_sets import feature_set, require_current
 from lepidic.services.selection import Selection
-from lepidic.services.voxels import mask_of, open_image, require_unchanged
+from lepidic.services.voxels import mask_of, open_image
 from lepidic.store import Store
 from lepidic.store.queue import Request, enqueue
 from lepidic.store.tables import FeatureSet, FeatureVector, Image, Segmentation
@@ -55,7 +55,8 @@ def request_vectors(
         Request(
             "extract",
             f"segmentation {outline}",
-            {"segmentation_id": outline, "feature_set_id": features.id, "fingerprint": fingerprint},
+            {"segmentation_id": outline, "feature_set_id": features.id},
+            version=fingerprint,
         )
         for outline, fingerprint in lacking
     ]
@@ -76,15 +77,12 @@ def to_matrix(vectors: Sequence[bytes], width: int) -> NDArray[np.float64]:
     return np.frombuffer(b"".join(vectors), STORED_TYPE).reshape(-1, width)
 
 
-def extract_vector(
-    store: Store, segmentation_id: int, feature_set_id: int, fingerprint: str
-) -> list[FeatureVector]:
-    """The `extract` job."""
+def extract_vector(store: Store, segmentation_id: int, feature_set_id: int) -> list[FeatureVector]:
+    """The `extract` job. It reads the image as it is by now."""
     from lepidic.features.engine import compute  # only a runner pays for importing numba
 
     with store.read() as session:
         outline = session.scalars(_OUTLINE, {"id": segmentation_id}).one()
-        require_unchanged(outline.image, fingerprint)
         source = open_image(store, session, outline.image)
     vector = compute(source, mask_of(outline), _profile(store, feature_set_id))
     return [
@@ -92,7 +90,7 @@ def extract_vector(
             segmentation_id=segmentation_id,
             feature_set_id=feature_set_id,
             region=REGION,
-            fingerprint=fingerprint,
+            fingerprint=outline.image.fingerprint,
             values=vector.values.astype(STORED_TYPE).tobytes(),
             missing=vector.missing,
         )

@@ -20,6 +20,11 @@ def unfinished_jobs(store: Store) -> list[int]:
         return list(session.scalars(unfinished.order_by(Job.id)))
 
 
+def failed_jobs(store: Store) -> list[int]:
+    with store.read() as session:
+        return list(session.scalars(select(Job.id).filter_by(state=State.FAILED).order_by(Job.id)))
+
+
 def retry_jobs(store: Store, ids: Sequence[int]) -> list[int]:
     """Start failed and cancelled jobs again, with those that failed for want of them."""
     with store.write() as session:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, case, func, select
+from sqlalchemy import ColumnElement, Select, case, exists, func, select
 
 from lepidic.clinical.histology import SPECIMEN_RANKS
 from lepidic.errors import InputError
+from lepidic.services.models import is_failure_of_model
 from lepidic.services.patients import find_patient
 from lepidic.store import Store
 from lepidic.store.tables import (
@@ -150,7 +151,9 @@ def _cohorts() -> Query:
 
 
 def _models() -> Query:
-    status = case((Model.file.is_(None), "unfinished"), else_="ready").label("status")
+    failed = exists().where(is_failure_of_model())
+    states = (Model.file.is_not(None), "ready"), (failed, "failed")
+    status = case(*states, else_="unfinished").label("status")
     return (
         select(Model.name, status, Model.recipe["name"].as_string().label("recipe"), Cohort.target)
         .add_columns(Cohort.name.label("cohort"), FeatureSet.profile_name.label("profile"))

@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, literal, select
 from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError
 from lepidic.store import Store
-from lepidic.store.tables import Model
+from lepidic.store.tables import Job, Model, State
 from lepidic.text import listing
+
+SUBJECT = "model "
+"""With a model's name, the subject of its training's jobs."""
 
 
 def find_model(session: Session, name: str) -> Model:
@@ -18,10 +21,16 @@ def find_model(session: Session, name: str) -> Model:
         remedy = f"Name one of {names}" if names else "Make one with `lepidic train`"
         raise InputError(f"there is no model {name!r}. {remedy}")
     if model.file is None:
-        raise InputError(
-            f"the training of {name!r} has not finished. Run `lepidic train` or `lepidic jobs wait`"
-        )
+        failure = select(Job.error).join_from(Model, Job, is_failure_of_model())
+        if cause := session.scalar(failure.where(Model.id == model.id).order_by(Job.id).limit(1)):
+            raise InputError(f"the training of {name!r} failed: {cause}")
+        raise InputError(f"the training of {name!r} has not finished. Run `lepidic jobs wait`")
     return model
+
+
+def is_failure_of_model() -> ColumnElement[bool]:
+    ended_badly = Job.state.in_([State.FAILED, State.CANCELLED])
+    return (Job.subject == literal(SUBJECT) + Model.name) & ended_badly
 
 
 def report_path(store: Store, name: str) -> Path:

@@ -8,12 +8,14 @@ import numpy as np
 from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
+from lepidic.clinical.phases import Phase
 from lepidic.errors import InputError, about
 from lepidic.modeling.recipe import Recipe
 from lepidic.modeling.scope import Scope
 from lepidic.services.extraction import is_vector_of, request_vectors, require_any, to_matrix
 from lepidic.services.feature_sets import require_current
 from lepidic.services.models import find_model
+from lepidic.services.outcome import Problem
 from lepidic.services.selection import Selection
 from lepidic.store import Store
 from lepidic.store.audit import audit
@@ -47,21 +49,35 @@ def count_predictions(store: Store, name: str, selection: Selection) -> dict[str
         return dict.fromkeys(model.cohort.classes, 0) | dict(found.all())
 
 
+def missing_predictions(store: Store, name: str, selection: Selection) -> tuple[int, list[Problem]]:
+    """How many outlines lack a prediction, and those of them whose prediction is outdated."""
+    with store.read() as session:
+        model = find_model(session, name)
+        earlier = exists().where(
+            Prediction.segmentation_id == Segmentation.id, Prediction.model_id == model.id
+        )
+        lacking = unscored(selection.outlines(session, primary=True), model)
+        found = session.execute(lacking.with_only_columns(Segmentation.id, earlier)).all()
+    cause = f"slices have arrived since it was scored. Run `lepidic score {name}`"
+    return len(found), [
+        Problem(f"segmentation {each}", cause) for each, outdated in found if outdated
+    ]
+
+
 def request_predictions(
     session: Session, outlines: Select[Segmentation], model: Model
 ) -> dict[int, list[int]]:
     """For each outline that lacks its prediction, the jobs that will make it, in their order."""
     with about(f"model {model.name}"):
         require_current(model.feature_set)
-    lacking = outlines.where(~exists().where(is_prediction_of(model.id)))
-    if phase := model.recipe["phase"]:
-        lacking = lacking.where((Image.phase == phase) | Image.phase.is_(None))
+    lacking = unscored(outlines, model)
     extractions = request_vectors(session, lacking, model.feature_set)
     requests = {
         outline: Request(
             "score",
             f"segmentation {outline}",
-            {"segmentation_id": outline, "model_id": model.id, "fingerprint": fingerprint},
+            {"segmentation_id": outline, "model_id": model.id},
+            version=fingerprint,
             needs=[extractions[outline]] if outline in extractions else [],
         )
         for outline, fingerprint in session.execute(
@@ -70,6 +86,13 @@ def request_predictions(
     }
     jobs = zip(requests.items(), enqueue(session, list(requests.values())), strict=True)
     return {outline: [*request.needs, job] for (outline, request), job in jobs}
+
+
+def unscored(outlines: Select[Segmentation], model: Model) -> Select[Segmentation]:
+    """Those that the model could score, and has not scored as their image is now."""
+    if phase := model.recipe["phase"]:
+        outlines = outlines.where(func.coalesce(Image.phase, Phase.UNENHANCED.value) == phase)
+    return outlines.where(~exists().where(is_prediction_of(model.id)))
 
 
 def sorted_jobs(chains: dict[int, list[int]]) -> list[int]:
@@ -98,16 +121,14 @@ class _Scorer:
     """The query for all that a prediction needs."""
 
 
-def score_outline(
-    store: Store, segmentation_id: int, model_id: int, fingerprint: str
-) -> list[Prediction]:
+def score_outline(store: Store, segmentation_id: int, model_id: int) -> list[Prediction]:
     """The `score` job."""
     from lepidic.modeling.fitting import predict  # only a runner pays for importing scikit-learn
 
     scorer = _scorer(store, model_id)
     model, classes = scorer.model, scorer.model.cohort.classes
     with store.read() as session:
-        case = session.execute(scorer.case, {"id": segmentation_id, "image": fingerprint}).first()
+        case = session.execute(scorer.case, {"id": segmentation_id}).first()
     if case is None:
         raise InputError("it has no features. Run `lepidic extract` to see why")
     values = to_matrix([case.values], len(model.feature_set.names))[:, scorer.columns]
@@ -126,7 +147,7 @@ def score_outline(
         Prediction(
             segmentation_id=segmentation_id,
             model_id=model_id,
-            fingerprint=fingerprint,
+            fingerprint=case.fingerprint,
             predicted=classes[probabilities.argmax()],
             probabilities=dict(zip(classes, probabilities.tolist(), strict=True)),
             flags=flags,
@@ -148,9 +169,9 @@ def _scorer(store: Store, model_id: int) -> _Scorer:
             Recipe.model_validate(model.recipe).columns(model.feature_set.names),
             frozenset(session.scalars(patients.where(Member.cohort_id == model.cohort.id))),
             select(FeatureVector.values, FeatureVector.missing, Segmentation.volume_mm3)
-            .add_columns(Image.patient_id, Image.thickness_mm, Image.phase)
+            .add_columns(Image.patient_id, Image.thickness_mm, Image.phase, Image.fingerprint)
             .select_from(Segmentation)
             .join(Segmentation.image)
             .join(FeatureVector, is_vector_of(model.feature_set_id))
-            .where(Segmentation.id == bindparam("id"), Image.fingerprint == bindparam("image")),
+            .where(Segmentation.id == bindparam("id")),
         )

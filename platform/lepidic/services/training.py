@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError
@@ -14,7 +14,7 @@ from lepidic.modeling.recipe import Recipe
 from lepidic.services.cohorts import select_cohort
 from lepidic.services.extraction import request_vectors
 from lepidic.services.feature_sets import feature_set
-from lepidic.services.models import report_path
+from lepidic.services.models import SUBJECT, is_failure_of_model, report_path
 from lepidic.services.selection import Selection
 from lepidic.store import Store, queue
 from lepidic.store.audit import audit
@@ -47,7 +47,9 @@ def plan_training(store: Store, training: Training) -> list[int]:
         with session.no_autoflush:
             model = _new_model(session, training)
         same_name = select(Model).where(func.lower(Model.name) == func.lower(training.name))
-        if (earlier := session.scalar(same_name)) and _design(earlier) == _design(model):
+        earlier = session.scalar(same_name)
+        failed = session.scalar(same_name.where(exists().where(is_failure_of_model())))
+        if earlier and not failed and _design(earlier) == _design(model):
             return [] if earlier.file else _request(session, earlier)
         if earlier and earlier.file:
             raise InputError(
@@ -101,7 +103,7 @@ def _design(model: Model) -> tuple[object, ...]:
 
 
 def _discard(session: Session, unfinished: Model, keep: Cohort) -> None:
-    queue.cancel(session, Job.subject == _subject(unfinished))
+    queue.remove(session, Job.subject == SUBJECT + unfinished.name)
     cohort = unfinished.cohort
     users = session.scalars(select(Model).filter_by(cohort=cohort)).all()
     session.delete(unfinished)
@@ -116,10 +118,6 @@ def _free_cohort_name(session: Session, wanted: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _subject(model: Model) -> str:
-    return f"model {model.name}"
-
-
 def _request(session: Session, model: Model) -> list[int]:
     outlines = Selection(cohort=model.cohort.name).outlines(session, primary=False)
     extractions = [
@@ -127,7 +125,7 @@ def _request(session: Session, model: Model) -> list[int]:
         for features in dict.fromkeys([model.feature_set, model.baseline_set])
         for job in request_vectors(session, outlines, features).values()
     ]
-    subject, arguments = _subject(model), {"model_id": model.id}
+    subject, arguments = SUBJECT + model.name, {"model_id": model.id}
     requests = [
         Request("fold", subject, arguments | {"fold": fold}, extractions)
         for fold in range(model.folds)

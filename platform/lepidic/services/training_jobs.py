@@ -84,7 +84,7 @@ def fit_model(store: Store, model_id: int) -> list[Model]:
         failed = len(cohort.members) - len(data.members)
     held_out = [outline for fold in folds for outline in fold.segmentation_ids]
     if sorted(held_out) != sorted(data.ids):
-        raise InputError("a fold failed, or its cases changed meanwhile. Train it under a new name")
+        raise InputError("a fold failed, or its cases changed meanwhile. Run the command again")
     row_of = {outline: row for row, outline in enumerate(held_out)}
     order = [row_of[outline] for outline in data.ids]
     probabilities = np.array([row for fold in folds for row in fold.probabilities])[order]

@@ -13,6 +13,8 @@ from lepidic.store.tables import Image, Instance, Segmentation
 
 def open_image(store: Store, session: Session, image: Image) -> VoxelSource:
     """No voxel is read until it is asked for."""
+    if image.fingerprint is None:
+        raise InputError("its series is held. `lepidic list series` says why")
     grid = Grid.from_json(image.grid)
     if image.voxel_file:
         return Volume(np.asarray(np.load(store.files.path(image.voxel_file), mmap_mode="r")), grid)
@@ -34,9 +36,3 @@ def mask_of(segmentation: Segmentation) -> Mask:
     """On the grid that its image has now."""
     drawn = Mask.from_bytes(segmentation.mask, Grid.from_json(segmentation.grid))
     return place(drawn, Grid.from_json(segmentation.image.grid))
-
-
-def require_unchanged(image: Image, fingerprint: str) -> None:
-    """For a job that was planned on `fingerprint`."""
-    if image.fingerprint != fingerprint:
-        raise InputError("more slices of its scan arrived meanwhile. Run the command again")

@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, delete, exists, insert, select, tuple_, update
 from sqlalchemy.orm import Session, aliased
 
 from lepidic.parallel import chunks
@@ -28,10 +28,12 @@ class Request:
     """What a message about the job calls it."""
     arguments: dict[str, Any]
     needs: Sequence[int] = ()
+    version: str | None = None
+    """Of what it reads: with another, the same arguments are new work."""
 
     @cached_property
     def key(self) -> str:
-        return digest(self.kind, self.arguments)
+        return digest(self.kind, self.arguments, self.version)
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,12 @@ def cancel(session: Session, which: ColumnElement[bool]) -> list[int]:
     """A job that is running goes on to its end, but its result is not kept."""
     ended = {"state": State.CANCELLED, "error": "it was cancelled", "finished_at": now()}
     return _update(session, which & Job.state.in_(UNFINISHED), **ended)
+
+
+def remove(session: Session, which: ColumnElement[bool]) -> None:
+    """For jobs whose subject is gone, and which no other job needs."""
+    session.execute(delete(Dependency).where(Dependency.job_id.in_(select(Job.id).where(which))))
+    session.execute(delete(Job).where(which))
 
 
 def is_ready() -> ColumnElement[bool]:

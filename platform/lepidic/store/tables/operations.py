@@ -29,13 +29,14 @@ class State(StrEnum):
 
 class Job(Base):
     __tablename__ = "job"
-    __table_args__ = (Index(None, "state", "sent_at"),)
+    # A claim or a message may outlive its job, so an id is never used again.
+    __table_args__ = (Index(None, "state", "sent_at"), {"sqlite_autoincrement": True})
 
     id: Mapped[Key]
     key: Mapped[str] = mapped_column(unique=True)
     """The same work always has the same key, so asking twice does it once."""
     kind: Mapped[str]
-    subject: Mapped[str]
+    subject: Mapped[str] = mapped_column(index=True)
     arguments: Mapped[dict[str, Any]]
     state: Mapped[State] = mapped_column(default=State.PENDING)
     attempts: Mapped[int] = mapped_column(default=0)
