@@ -73,9 +73,12 @@ class Program:
         return json.loads(self(*words, "--json", status=status).stdout)
 
     @contextmanager
-    def worker(self):
+    def worker(self, *options):
         log = self.settings.home.with_name("worker.log")
-        with log.open("a") as file, self.start("worker", stdout=file, stderr=file) as process:
+        with (
+            log.open("a") as file,
+            self.start("worker", *options, stdout=file, stderr=file) as process,
+        ):
             try:
                 yield log
                 process.terminate()

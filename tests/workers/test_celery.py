@@ -1,3 +1,4 @@
+import re
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -61,10 +62,10 @@ def test_a_worker_whose_acknowledgements_were_lost_with_redis_goes_on(store):
             replace(store.settings, broker_url=first.enter_context(redis_server(port)))
         )
         lepidic("train", "m", "--recipe", "baseline", "--target", "ais-mia", "--no-wait")
-        with lepidic.worker():
+        with lepidic.worker("--concurrency", 1) as log:
             wait_until(lambda: list_items(store, "jobs", status="running"), "a job to start")
             first.close()
-            wait_until(lambda: not list_items(store, "jobs", status="running"), "its batch to end")
+            wait_until(lambda: re.search("Couldn't ack|broker lost", log.read_text()), "a failure")
             second.enter_context(redis_server(port))
             wait_until(lambda: ended("fit"), "the model")
 

@@ -67,7 +67,7 @@ def identify(content: bytes) -> CtImage | SegHeader | Other:
     with damage_explained():
         dataset = parse(content)
         if not dataset:
-            raise InputError("it is truncated: it ends in its header. Export it again")
+            raise InputError("it is truncated. Export it again")
         # The first copy of the class is whole if anything follows it.
         sop_class = uid.UID(
             text(dataset.file_meta, "MediaStorageSOPClassUID")
