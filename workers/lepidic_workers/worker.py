@@ -43,6 +43,8 @@ def serve(store: Store, concurrency: int) -> int:
     class Sweeper(bootsteps.StartStopStep):
         """In the consumer's event loop: a thread would not be safe in a process that forks."""
 
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+
         def start(self, consumer: Any) -> None:
             self.line = consumer.connection.default_channel.pool.make_connection()
             self.tick()
