@@ -14,7 +14,7 @@ from sqlalchemy.exc import IntegrityError
 from lepidic.errors import InputError
 from lepidic.store import Store
 from lepidic.store.schema import REVISION
-from lepidic.store.store import NoStoreError
+from lepidic.store.store import BULK_ROWS, NoStoreError
 from lepidic.store.tables import AuditEvent, Base, Nodule
 from tests.servers import new_database
 
@@ -59,6 +59,18 @@ def test_writers_lose_no_update(store):
         list(pool.map(add_one, range(100)))
     with store.read() as session:
         assert session.scalar(select(AuditEvent.detail)) == {"n": 100}
+
+
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
+def test_the_planner_learns_of_a_bulk_load(store):
+    with store.write() as session:
+        session.add_all(AuditEvent(actor="test", action="load", detail={}) for _ in range(5))
+    store.has_grown(BULK_ROWS)
+    with store.read() as session:
+        assert (
+            session.scalar(text("SELECT reltuples FROM pg_class WHERE relname = 'audit_event'"))
+            == 5
+        )
 
 
 def test_foreign_keys_hold_after_a_migration_and_errors_quote_no_parameters(store):

@@ -75,3 +75,4 @@ def wait(
             active_at = float("inf")
         if unfinished:
             dispatcher.step(ready)
+    store.has_grown(total)

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Select, bindparam, exists, select
-from sqlalchemy.orm import Session, joinedload, undefer_group
+from sqlalchemy import ColumnElement, Select, bindparam, exists, false, func, select
+from sqlalchemy.orm import Mapped, Session, joinedload, undefer_group
 
 from lepidic.errors import InputError
 from lepidic.features import Profile
@@ -69,8 +69,13 @@ def is_vector_of(feature_set_id: int) -> ColumnElement[bool]:
         (FeatureVector.segmentation_id == Segmentation.id)
         & (FeatureVector.feature_set_id == feature_set_id)
         & (FeatureVector.region == REGION)
-        & (FeatureVector.fingerprint == Image.fingerprint)
+        & is_current(FeatureVector.fingerprint)
     )
+
+
+def is_current(fingerprint: Mapped[str]) -> ColumnElement[bool]:
+    """Nearly always true, where PostgreSQL would plan for a bare equality that nearly never is."""
+    return func.coalesce(Image.fingerprint == fingerprint, false())
 
 
 def to_matrix(vectors: Sequence[bytes], width: int) -> NDArray[np.float64]:

@@ -89,6 +89,7 @@ def import_cases(
         advance(done, len(table.rows))
     if outcome.stored:
         record(store, "import cases", **outcome.stored)
+        store.has_grown(outcome.stored.total())
     return outcome
 
 

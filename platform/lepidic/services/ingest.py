@@ -103,6 +103,7 @@ def ingest(
         outcome.refuse(listing(paths), "it holds no CT and no SEG. Check the folder")
     if outcome.stored:
         record(store, "ingest", **outcome.stored)
+        store.has_grown(outcome.stored.total())
     return outcome
 
 

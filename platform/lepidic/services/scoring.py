@@ -12,7 +12,13 @@ from lepidic.clinical.phases import Phase
 from lepidic.errors import InputError, about
 from lepidic.modeling.recipe import Recipe
 from lepidic.modeling.scope import Scope
-from lepidic.services.extraction import is_vector_of, request_vectors, require_any, to_matrix
+from lepidic.services.extraction import (
+    is_current,
+    is_vector_of,
+    request_vectors,
+    require_any,
+    to_matrix,
+)
 from lepidic.services.feature_sets import require_current
 from lepidic.services.models import find_model
 from lepidic.services.outcome import Problem
@@ -107,7 +113,7 @@ def is_prediction_of(model_id: int) -> ColumnElement[bool]:
     return (
         (Prediction.segmentation_id == Segmentation.id)
         & (Prediction.model_id == model_id)
-        & (Prediction.fingerprint == Image.fingerprint)
+        & is_current(Prediction.fingerprint)
     )
 
 

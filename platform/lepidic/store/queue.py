@@ -8,7 +8,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, delete, insert, select, tuple_, update
 from sqlalchemy.orm import Session, aliased
 
 from lepidic.parallel import chunks
@@ -102,11 +102,17 @@ def remove(session: Session, which: ColumnElement[bool]) -> None:
 
 
 def is_ready() -> ColumnElement[bool]:
+    # Look-ups by key, not a join: statistics on a queue are always stale, and the planner would
+    # pair every pending job with every other. The newest need is the likeliest to be unfinished.
     needed = aliased(Job)
-    blocked = exists().where(
-        Dependency.job_id == Job.id, Dependency.needs_id == needed.id, needed.state.in_(UNFINISHED)
+    state = select(needed.state).where(needed.id == Dependency.needs_id).scalar_subquery()
+    blocker = (
+        select(Dependency.needs_id)
+        .where(Dependency.job_id == Job.id, state.in_(UNFINISHED))
+        .order_by(Dependency.needs_id.desc())
+        .limit(1)
     )
-    return (Job.state == State.PENDING) & ~blocked
+    return (Job.state == State.PENDING) & blocker.scalar_subquery().is_(None)
 
 
 def claim(session: Session, ids: Collection[int], runner: str) -> list[Claim]:

@@ -13,7 +13,9 @@ from lepidic.settings import Settings
 from lepidic.store import schema
 from lepidic.store.database import connect, database_url, snapshots, take_turn
 from lepidic.store.files import FileStore, replacing
-from lepidic.store.tables import Installation
+from lepidic.store.tables import Base, Installation
+
+BULK_ROWS = 2000
 
 
 class NoStoreError(InputError):
@@ -60,6 +62,14 @@ class Store:
             if in_turn:
                 take_turn(session.connection())
             yield session
+
+    def has_grown(self, rows: int) -> None:
+        """PostgreSQL takes a minute to notice a bulk load, and plans quadratic joins till then."""
+        if rows >= BULK_ROWS and self.engine.dialect.name == "postgresql":
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql(
+                    f"ANALYZE (SKIP_LOCKED) {', '.join(Base.metadata.tables)}"
+                )
 
     def _open(self, create: bool, upgrade: bool) -> str:
         if not self._marker.exists():
