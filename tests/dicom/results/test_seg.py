@@ -65,7 +65,7 @@ def test_lepidic_reads_back_what_it_wrote(tool, tmp_path):
     seg = Seg(pydicom.dcmread(path))
     assert errors(tool, path) == []
     for segment, written in zip(seg.segments, (drawn, computed), strict=True):
-        assert segment.is_nodule
+        assert segment.is_taken(seg.segments)
         assert (segment.tracking_id, segment.tracking_uid) == (written.name, written.tracking_uid)
         assert segment.algorithm == written.algorithm
         assert voxels(seg.mask(segment, grid)) == voxels(written.mask)
