@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -138,13 +139,19 @@ class Seg:
         Empty frames may be left out, so the gaps between frames are only an upper bound. Slice
         thickness is none, since slices may overlap.
         """
-        first = self._frame_grid(self._frames[0], 1)
-        normal = np.array(first.axes[0])
-        depths = sorted(normal @ self._frame_grid(frame, 1).origin for frame in self._frames)
-        gaps = [gap for gap in np.diff(depths) if gap > SAME_PLANE_MM]
         declared = number(self._group(self._frames[0], "PixelMeasures"), "SpacingBetweenSlices")
-        series_step = grid.spacing[int(np.abs(np.array(grid.axes) @ normal).argmax())]
-        return float(min([abs(declared or series_step), *gaps]))
+        series_step = grid.spacing[grid.axis_along(self._normal)]
+        return float(min([abs(declared or series_step), *self._gaps]))
+
+    @cached_property
+    def _normal(self) -> NDArray[np.float64]:
+        return np.array(self._frame_grid(self._frames[0], 1).axes[0])
+
+    @cached_property
+    def _gaps(self) -> list[float]:
+        """Between the planes of all frames, which is the same for every segment."""
+        depths = sorted(self._normal @ self._frame_grid(frame, 1).origin for frame in self._frames)
+        return [gap for gap in np.diff(depths) if gap > SAME_PLANE_MM]
 
 
 def _items(dataset: Dataset, name: str) -> list[Dataset]:

@@ -8,6 +8,8 @@ from scipy.spatial import ConvexHull
 
 from lepidic.features.region import read_region
 from lepidic.imaging import Mask, VoxelSource
+from lepidic.imaging.grid import HEADWARD
+from lepidic.imaging.mask import row_ends
 
 AIR_HU = -1000.0  # air weighs nothing, and water, at 0 HU, 1 mg per mm3
 SAME_LENGTH_MM = 1e-6
@@ -29,7 +31,7 @@ class Measures:
 
 def measure(source: VoxelSource, mask: Mask) -> Measures:
     values = read_region(source, mask)
-    axial = int(np.abs(np.array(mask.grid.axes)[:, 2]).argmax())
+    axial = mask.grid.axis_along(HEADWARD)
     pixel_mm = np.delete(mask.grid.spacing, axial)
     sections = np.moveaxis(mask.array, axial, 0)
     areas = sections.sum(axis=(1, 2))
@@ -69,9 +71,5 @@ def _longest(diameters: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _hull(section: NDArray[np.bool_]) -> NDArray[np.float64]:
     """The convex corners of the outline that passes through the middle of the pixels' edges."""
-    rows = np.flatnonzero(section.any(axis=1))
-    first = section[rows].argmax(axis=1)
-    last = section.shape[1] - 1 - section[rows, ::-1].argmax(axis=1)
-    row_ends = np.column_stack([np.tile(rows, 2), np.concatenate([first, last])])
-    outline = (row_ends[:, None] + PIXEL_EDGES).reshape(-1, 2)
+    outline = (row_ends(section)[:, None] + PIXEL_EDGES).reshape(-1, 2)
     return outline[ConvexHull(outline).vertices]

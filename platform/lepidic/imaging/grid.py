@@ -16,7 +16,8 @@ Box = tuple[slice, slice, slice]
 
 MAX_VOXELS = 2**31  # 1024 x 1024 x 2048: a whole body from a photon-counting scanner
 SQUARENESS_TOLERANCE = 2e-3  # DICOM files may round direction cosines to three decimals
-AXIAL = ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (1.0, 0.0, 0.0))
+HEADWARD = (0.0, 0.0, 1.0)
+AXIAL = (HEADWARD, (0.0, 1.0, 0.0), (1.0, 0.0, 0.0))
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ class Grid:
     @property
     def box(self) -> Box:
         return box_between((0, 0, 0), self.shape)
+
+    def axis_along(self, direction: ArrayLike) -> int:
+        """The array axis that is nearest to a direction in the patient, either way."""
+        return int(np.abs(np.array(self.axes) @ np.asarray(direction)).argmax())
 
     def position(self, indices: ArrayLike) -> NDArray[np.float64]:
         return np.asarray(indices) @ self.affine[:3, :3].T + self.origin

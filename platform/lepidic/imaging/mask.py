@@ -110,6 +110,13 @@ class Mask:
         return hash((self.grid, self.voxels))
 
 
+def row_ends(array: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """The first and last voxel of each row: no other voxel lies further out in any direction."""
+    used = array.any(axis=-1)
+    first, last = array.argmax(axis=-1), array.shape[-1] - 1 - array[..., ::-1].argmax(axis=-1)
+    return np.vstack([np.column_stack([np.argwhere(used), end[used]]) for end in (first, last)])
+
+
 def _used_indices(array: NDArray[Any]) -> list[NDArray[np.intp]]:
     """Along each axis, the planes that hold a non-zero voxel."""
     slices = np.flatnonzero(array.any(axis=(1, 2)))

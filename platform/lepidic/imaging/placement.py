@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from lepidic.errors import InputError
 from lepidic.imaging.grid import Grid, box_between
-from lepidic.imaging.mask import Mask
+from lepidic.imaging.mask import Mask, row_ends
 
 LATTICE_TOLERANCE = 0.01  # voxels; covers NIfTI's float32 rounding of the geometry
 MAX_SLIDE_MM = 10.0  # of a field of view that has the image's own voxels and size
@@ -36,7 +36,7 @@ def sample(mask: Mask, grid: Grid) -> Mask | None:
     if only_shifted and corner.min() >= 0 and (far_corner <= grid.shape).all():
         return Mask(mask.array, box_between(corner, far_corner), grid)
 
-    centres = _apply(to_target, _line_ends(mask.array))
+    centres = _apply(to_target, row_ends(mask.array))
     # A coarser mask's outermost centre may lie past the image's edge by half of its own voxel.
     reach = np.maximum(np.abs(to_target[:3, :3]).sum(axis=1), 1) / 2 + LATTICE_TOLERANCE
     if (centres < -reach).any() or (centres > np.array(grid.shape) - 1 + reach).any():
@@ -57,13 +57,6 @@ def sample(mask: Mask, grid: Grid) -> Mask | None:
 
 def _apply(affine: NDArray[np.float64], indices: NDArray[np.int64]) -> NDArray[np.float64]:
     return indices @ affine[:3, :3].T + affine[:3, 3]
-
-
-def _line_ends(array: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """The first and last voxel of each row: no other voxel lies further out in any direction."""
-    used = array.any(axis=2)
-    first, last = array.argmax(axis=2), array.shape[2] - 1 - array[..., ::-1].argmax(axis=2)
-    return np.vstack([np.column_stack([np.argwhere(used), end[used]]) for end in (first, last)])
 
 
 def _shares_lattice(source: Grid, target: Grid) -> bool:

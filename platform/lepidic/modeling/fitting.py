@@ -99,7 +99,7 @@ def _choose_penalty(recipe: Recipe, cases: Cases, seed: int) -> float:
         if len(set(train.labels)) < 2 or not test_rows.size:
             continue
         steps, _, values = _fit_steps(recipe, train)
-        held_out = make_pipeline(*steps).transform(test.values) if steps else test.values
+        held_out = make_pipeline(*steps).transform(test.values)
         for index, c in enumerate(candidates):
             classifier = _logistic(c, values, train.labels)
             probabilities = predict(classifier, held_out, len(cases.classes))

@@ -1,7 +1,6 @@
 """The jobs that write a scan's SEG and SR."""
 
 import io
-import math
 
 from pydicom import Dataset
 from sqlalchemy import select
@@ -95,25 +94,22 @@ def _scored(
     session: Session, segmentation_id: int, model: Model | None
 ) -> tuple[dict[str, float], results.Prediction | None]:
     """The model's own features, and its prediction."""
-    found = (
-        model
-        and session.execute(
-            select(Prediction, FeatureVector.values)
-            .select_from(Segmentation)
-            .join(Segmentation.image)
-            .join(Prediction, is_prediction_of(model.id))
-            .join(FeatureVector, is_vector_of(model.feature_set_id))
-            .where(Segmentation.id == segmentation_id)
-        ).first()
-    )
-    if not (model and found):
+    if model is None:
+        return {}, None
+    found = session.execute(
+        select(Prediction, FeatureVector.values)
+        .select_from(Segmentation)
+        .join(Segmentation.image)
+        .join(Prediction, is_prediction_of(model.id))
+        .join(FeatureVector, is_vector_of(model.feature_set_id))
+        .where(Segmentation.id == segmentation_id)
+    ).first()
+    if found is None:
         return {}, None
     prediction, vector = found
     names = model.feature_set.names
     values = dict(zip(names, to_matrix([vector], len(names))[0].tolist(), strict=True))
-    return {
-        name: values[name] for name in model.features if math.isfinite(values[name])
-    }, results.Prediction(
+    return {name: values[name] for name in model.features}, results.Prediction(
         model=model.name,
         version=f"{model.created_at:%Y-%m-%d} {str(model.file)[:8]}",
         target=model.cohort.target,

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from lepidic.clinical.phases import Phase
 from lepidic.errors import InputError, about
 from lepidic.imaging import Grid
+from lepidic.imaging.grid import HEADWARD
 from lepidic.imaging.itk import read_volume
 from lepidic.parallel import chunks, map_in_processes
 from lepidic.services.import_masks import DOUBT, read_outline
@@ -153,7 +154,7 @@ def _image(session: Session, case: Case, site: str | None, outcome: Outcome) -> 
             patient=patient,
             file=case.scan.file,
             voxel_file=case.scan.voxel_file,
-            thickness_mm=grid.spacing[int(np.abs(np.array(grid.axes)[:, 2]).argmax())],
+            thickness_mm=grid.spacing[grid.axis_along(HEADWARD)],
             grid=grid.to_json(),
             fingerprint=fingerprint,
         )

@@ -10,6 +10,7 @@ from lepidic.imaging import Grid, Mask
 from lepidic.imaging.placement import place
 from lepidic.services.nodules import Clues, choose_primary, find_nodule, give_name
 from lepidic.services.outcome import Outcome
+from lepidic.services.voxels import drawn_mask
 from lepidic.store.tables import Image, Reader, Segmentation, Status
 from lepidic.text import fold
 
@@ -88,8 +89,7 @@ def _create(session: Session, image: Image, outline: Outline, outcome: Outcome) 
 
 def _update(session: Session, stored: Segmentation, outline: Outline, outcome: Outcome) -> None:
     """An outline that comes again may bring the names that it lacked."""
-    drawn = Mask.from_bytes(stored.mask, Grid.from_json(stored.grid))
-    if stored.file != outline.file and place(drawn, outline.mask.grid) != outline.mask:
+    if stored.file != outline.file and place(drawn_mask(stored), outline.mask.grid) != outline.mask:
         raise InputError(
             f"outline {stored.id} has the same UID and other voxels. Export it under a new UID"
         )

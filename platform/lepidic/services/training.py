@@ -80,9 +80,9 @@ def _new_model(session: Session, training: Training) -> Model:
     recipe = training.recipe
     features = feature_set(session, training.profile or recipe.profile)
     recipe.columns(features.names)
-    baseline = features
-    if not set(Recipe.load("baseline").features) <= set(features.names):
-        baseline = feature_set(session, Recipe.load("baseline").profile)
+    baseline = Recipe.load("baseline")
+    has_baseline = set(baseline.features) <= set(features.names)
+    baseline_set = features if has_baseline else feature_set(session, baseline.profile)
     cohort = select_cohort(session, training.target, recipe.phase, training.selection)
     labels = np.array([cohort.classes.index(member.label) for member in cohort.members])
     patients = np.array([member.segmentation.nodule.patient_id for member in cohort.members])
@@ -91,7 +91,7 @@ def _new_model(session: Session, training: Training) -> Model:
         recipe=recipe.model_dump(mode="json") | {"profile": features.profile_name},
         cohort=cohort,
         feature_set=features,
-        baseline_set=baseline,
+        baseline_set=baseline_set,
         folds=count_folds(labels, patients, cohort.classes),
         seed=training.seed,
     )

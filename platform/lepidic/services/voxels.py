@@ -32,7 +32,11 @@ def open_image(store: Store, session: Session, image: Image) -> VoxelSource:
     )
 
 
+def drawn_mask(segmentation: Segmentation) -> Mask:
+    """On the grid that it was drawn on."""
+    return Mask.from_bytes(segmentation.mask, Grid.from_json(segmentation.grid))
+
+
 def mask_of(segmentation: Segmentation) -> Mask:
     """On the grid that its image has now."""
-    drawn = Mask.from_bytes(segmentation.mask, Grid.from_json(segmentation.grid))
-    return place(drawn, Grid.from_json(segmentation.image.grid))
+    return place(drawn_mask(segmentation), Grid.from_json(segmentation.image.grid))
