@@ -322,7 +322,6 @@ def upgrade() -> None:
         "feature_vector",
         sa.Column("segmentation_id", sa.Integer(), nullable=False),
         sa.Column("feature_set_id", sa.Integer(), nullable=False),
-        sa.Column("region", sa.Text(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("values", sa.LargeBinary(), nullable=False),
         sa.Column("missing", sa.JSON(), nullable=False),
@@ -333,7 +332,7 @@ def upgrade() -> None:
             ["segmentation_id"], ["segmentation.id"], name="fk_feature_vector_segmentation_id"
         ),
         sa.PrimaryKeyConstraint(
-            "segmentation_id", "feature_set_id", "region", "fingerprint", name="pk_feature_vector"
+            "segmentation_id", "feature_set_id", "fingerprint", name="pk_feature_vector"
         ),
     )
     op.create_table(

@@ -9,7 +9,7 @@ from sqlalchemy import Row, Select
 from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError
-from lepidic.services.extraction import REGION, is_vector_of, to_matrix
+from lepidic.services.extraction import is_vector_of, to_matrix
 from lepidic.services.feature_sets import feature_set
 from lepidic.services.models import find_model
 from lepidic.services.scoring import is_prediction_of
@@ -47,7 +47,14 @@ def export_features(
         query = query.add_columns(FeatureVector.values.label("vector"))
         rows = (
             (
-                *(row.patient, row.nodule, _date(row, identified), row.series, row.reader, REGION),
+                *(
+                    row.patient,
+                    row.nodule,
+                    _date(row, identified),
+                    row.series,
+                    row.reader,
+                    "nodule",
+                ),
                 *to_matrix([row.vector], len(features.names))[0].tolist(),
             )
             for row in _stream(session, query.join(FeatureVector, is_vector_of(features.id)))

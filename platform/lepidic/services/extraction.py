@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, exists, false, func, se
 from sqlalchemy.orm import Mapped, Session, joinedload, undefer_group
 
 from lepidic.errors import InputError
-from lepidic.features import Profile
+from lepidic.features import ENGINE, Profile
 from lepidic.services.feature_sets import feature_set, require_current
 from lepidic.services.selection import Selection
 from lepidic.services.voxels import mask_of, open_image
@@ -17,7 +17,6 @@ from lepidic.store import Store
 from lepidic.store.queue import Request, enqueue
 from lepidic.store.tables import FeatureSet, FeatureVector, Image, Segmentation
 
-REGION = "nodule"
 STORED_TYPE = "<f8"
 # Built once: building it takes as long as a small nodule's features.
 _OUTLINE = (
@@ -27,7 +26,9 @@ _OUTLINE = (
 )
 
 
-def plan_extraction(store: Store, profile: str, selection: Selection) -> list[int]:
+def plan_extraction(
+    store: Store, profile: str, selection: Selection, engine: str = ENGINE
+) -> list[int]:
     with store.write() as session:
         outlines = selection.outlines(session, primary=False)
         require_any(session, outlines)
@@ -68,7 +69,6 @@ def is_vector_of(feature_set_id: int) -> ColumnElement[bool]:
     return (
         (FeatureVector.segmentation_id == Segmentation.id)
         & (FeatureVector.feature_set_id == feature_set_id)
-        & (FeatureVector.region == REGION)
         & is_current(FeatureVector.fingerprint)
     )
 
@@ -94,7 +94,6 @@ def extract_vector(store: Store, segmentation_id: int, feature_set_id: int) -> l
         FeatureVector(
             segmentation_id=segmentation_id,
             feature_set_id=feature_set_id,
-            region=REGION,
             fingerprint=outline.image.fingerprint,
             values=vector.values.astype(STORED_TYPE).tobytes(),
             missing=vector.missing,

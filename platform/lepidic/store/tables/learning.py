@@ -30,7 +30,6 @@ class FeatureVector(Base):
 
     segmentation_id: Mapped[int] = mapped_column(ForeignKey("segmentation.id"), primary_key=True)
     feature_set_id: Mapped[int] = mapped_column(ForeignKey("feature_set.id"), primary_key=True)
-    region: Mapped[str] = mapped_column(primary_key=True)
     fingerprint: Mapped[str] = mapped_column(primary_key=True)
     values: Mapped[bytes]
     """Little-endian float64, in the order of the set's names."""
