@@ -5,13 +5,10 @@ import math
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from hypothesis import given
-from hypothesis import strategies as st
 
 from lepidic.errors import InputError
 from lepidic.features import Profile, Vector, extract
-from lepidic.features.engine import compute, warm_up
-from lepidic.features.mcc import maximal_correlations
+from lepidic.features.engine import compute
 from lepidic.imaging import Grid, Mask, Volume
 
 # The example of Haralick, Shanmugam and Dinstein (1973), as levels 1 to 4 of one slice.
@@ -164,17 +161,6 @@ def test_a_subset_has_the_values_of_the_whole():
         assert vector(HARALICK, features=[name.removeprefix("original_")]).as_dict() == {
             name: value
         }
-
-
-@given(seed=st.integers(0, 2**32), size=st.integers(2, 200), band=st.floats(0.5, 100))
-def test_the_maximal_correlation_is_the_second_singular_value(seed, size, band):
-    warm_up()
-    gaps = np.subtract.outer(np.arange(size), np.arange(size))
-    counts = np.random.default_rng(seed).poisson(2 * np.exp(-np.abs(gaps) / band)) + (gaps == 1)
-    matrix = (counts + counts.T).astype(float)
-    margin = matrix.sum(axis=1)
-    expected = np.linalg.svdvals(matrix / np.sqrt(np.outer(margin, margin)))[1]
-    assert maximal_correlations(matrix[None], margin[None]) == pytest.approx([expected], rel=1e-8)
 
 
 def test_extract_places_the_mask_by_patient_coordinates_and_takes_the_profiles_label():

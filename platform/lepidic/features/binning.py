@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lepidic.errors import InputError
 from lepidic.features.kernels import kernel
 from lepidic.features.lattice import Lattice
-from lepidic.features.profile import MAX_GREY_LEVELS, Profile
+from lepidic.features.texture import MAX_GREY_LEVELS, Texture
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,11 @@ class Binned:
     """The voxels in each of `levels`."""
 
 
-def bin_values(values: NDArray[Any], lattice: Lattice, profile: Profile) -> Binned:
-    edges = _lower_edges(values, profile).astype(np.float64)
+def bin_values(
+    values: NDArray[Any], lattice: Lattice, profile: Texture, ibsi: bool, floor: float | None
+) -> Binned:
+    edges = _lower_edges(values.astype(float) if ibsi else values, profile, ibsi, floor)
+    edges = edges.astype(np.float64)
     ranks = np.zeros(lattice.inside.size, np.uint16)
     counts = np.zeros(len(edges) + 1, np.int64)
     _rank(values.astype(np.float64), edges, lattice.voxels, ranks, counts)
@@ -34,17 +37,19 @@ def bin_values(values: NDArray[Any], lattice: Lattice, profile: Profile) -> Binn
     return Binned(lattice, ranks, levels, counts[levels])
 
 
-def _lower_edges(values: NDArray[Any], profile: Profile) -> NDArray[Any]:
+def _lower_edges(
+    values: NDArray[Any], profile: Texture, ibsi: bool, floor: float | None
+) -> NDArray[Any]:
     # A float image's edges are rounded in its own precision, as in pyradiomics: that decides the
     # bin of a value on an edge.
     number = values.dtype.type if values.dtype.kind == "f" else float
     low, high = number(values.min()), number(values.max())
     if profile.bin_count:
         if low == high:  # NumPy's histogram gives a flat region a range of 1
-            low, high = low - 0.5, high + 0.5
+            low, high = (low, high + 1) if ibsi else (low - 0.5, high + 0.5)
         return np.linspace(low, high, profile.bin_count + 1)[:-1]
     width = profile.bin_width
-    start = low - low % width
+    start = (low if floor is None else floor) if ibsi else low - low % width
     if (float(high) - float(start)) / width >= MAX_GREY_LEVELS:
         raise InputError(
             f"the region's values run from {low:g} to {high:g}, which in bins of {width:g} is past "

@@ -40,6 +40,7 @@ def features(binned: Binned, directions: Directions, with_mcc: bool = True) -> d
     if not done:
         raise Undefined("no two voxels of the region are neighbours at the profile's distances")
     means = dict(zip(NAMES, (rows[:done].sum(axis=0) / done).tolist(), strict=True))
+    means["HaralickCorrelation"] = math.nan
     return means | ({"MCC": sum(correlations) / done} if with_mcc else {})
 
 

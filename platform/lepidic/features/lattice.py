@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lepidic.imaging import Grid
+
 Directions = NDArray[np.int64]
 """Offsets in voxels (slice, row, column), one a row. Each stands for its opposite too."""
 
@@ -18,6 +20,15 @@ def directions(distances: tuple[int, ...]) -> Directions:
     span = range(-max(distances), max(distances) + 1)
     offsets = itertools.product(span, repeat=3)
     return np.array([to for to in offsets if to > (0, 0, 0) and max(map(abs, to)) in distances])
+
+
+def axial_direction(grid: Grid, angle: int) -> NDArray[np.int64]:
+    """In standard display, where right on the screen is the patient's left and up is the front."""
+    offset = np.zeros(3, np.int64)
+    for patient, step in enumerate({0: (1, 0), 45: (1, -1), 90: (0, -1), 135: (-1, -1)}[angle]):
+        axis = grid.axis_along(np.eye(3)[patient])
+        offset[axis] += step * np.sign(grid.axes[axis][patient])
+    return offset
 
 
 @dataclass(frozen=True, eq=False)
