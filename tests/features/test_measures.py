@@ -31,8 +31,8 @@ def test_a_tilted_ellipsoid_has_the_diameters_that_it_was_drawn_with():
 
 def test_one_voxel_is_as_wide_as_its_pixel():
     found = measured(np.zeros((1, 1, 1)), np.ones((1, 1, 1)), (5, 0.5, 0.7))
-    assert astuple(found) == pytest.approx((0.7, 0.5, 0.6, 1.75, 0, 0, 1.75))
-    assert {type(value) for value in astuple(found)} == {float}
+    assert astuple(found)[:7] == pytest.approx((0.7, 0.5, 0.6, 1.75, 0, 0, 1.75))
+    assert {type(value) for value in astuple(found)[:-1]} == {float}
 
 
 def test_the_largest_section_need_not_hold_the_long_axis():

@@ -8,6 +8,7 @@ import pydicom
 import SimpleITK as sitk
 from pydicom import Dataset, uid
 
+from lepidic.clinical.nodule_types import NoduleType
 from lepidic.dicom.results import Finding, Outline, Prediction, build_seg, build_sr
 from lepidic.features.measures import Measures
 from lepidic.imaging import Grid, Mask
@@ -22,6 +23,10 @@ MEASURES = Measures(
     mean_hu=-612.5,
     largest_section_mean_hu=-598.0,
     mass_mg=314.8,
+    solid_volume_mm3=40.5,
+    solid_diameter_mm=4.75,
+    consolidation_ratio=1 / 3,
+    nodule_type=NoduleType.PART_SOLID,
 )
 PREDICTION = Prediction(
     model="subtype-1",

@@ -1,0 +1,96 @@
+"""Regions that follow from a nodule's outline, each a mask on the same grid.
+
+Each function raises `Undefined` where there is no such region.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lepidic.features import lung, padding
+from lepidic.features.axial import largest_sections, sections
+from lepidic.features.morphology import near
+from lepidic.features.solid import SOLID_HU, composition
+from lepidic.features.vector import Undefined
+from lepidic.imaging import Box, Mask, VoxelSource
+from lepidic.imaging.grid import HEADWARD, box_between
+
+MAX_CUT = 0.1  # of a shell's voxels
+CUT = "the image's edge cuts off more than a tenth of the shell"
+CLEARANCE = 4  # voxels. A cubic B-spline's ringing beside padding falls to 27% with each
+MAX_FILLED = 0.75  # of a shell. A circle that holds the nodule leaves about half of it at least
+
+
+def largest_slice(mask: Mask) -> Mask:
+    """The axial section with the largest area. Of several, the middle one, or the upper of two."""
+    grid = mask.grid
+    stack = sections(mask.array, grid)
+    tied = largest_sections(stack)
+    if np.dot(grid.axes[grid.axis_along(HEADWARD)], HEADWARD) < 0:
+        tied = tied[::-1]
+    chosen = tied[len(tied) // 2]
+    array = np.zeros_like(mask.array)
+    sections(array, grid)[chosen] = stack[chosen]
+    return Mask.from_array(array, grid, mask.start)
+
+
+def solid_part(source: VoxelSource, mask: Mask, threshold_hu: float = SOLID_HU) -> Mask:
+    """What is above the threshold, and is neither a speck nor a vessel."""
+    if solid := composition(source, mask, threshold_hu).solid:
+        return solid
+    raise Undefined(f"the nodule has no solid part above {threshold_hu:g} HU")
+
+
+def shell(
+    source: VoxelSource, mask: Mask, width_mm: float, *, lung_only: bool, with_nodule: bool
+) -> Mask:
+    """The voxels within `width_mm` of the nodule, clear of the scanner's padding."""
+    grid = mask.grid
+    if mask.grid != source.grid:
+        raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
+    ring = _ring(mask, width_mm)
+    context = lung.CONTEXT_MM if lung_only else 0
+    box = _around(ring, np.maximum(np.ceil(np.divide(context, grid.spacing)), CLEARANCE))
+    values, nodule, kept = source.read(box), mask.within(box), ring.within(box)
+
+    outside = sections(padding.flat_corners(sections(values, grid)), grid)
+    if np.count_nonzero(outside & kept) > MAX_FILLED * ring.voxels:
+        outside[:] = False  # the noiseless air of a phantom
+    outside = outside | padding.impossible(values)
+    if outside.any():
+        kept &= ~near(outside, (1, 1, 1), CLEARANCE)
+        if not kept.any():
+            raise Undefined("the whole shell lies in or beside the padding around the scan")
+    if lung_only:
+        kept &= lung.lung((values < lung.AERATED_HU) & ~outside, nodule, grid.spacing)
+        if not kept.any():
+            raise Undefined(f"there is no lung within {width_mm:g} mm of the nodule")
+    if with_nodule:
+        kept |= nodule & ~outside
+    return Mask.from_array(kept, grid, [axis.start for axis in box])
+
+
+def _ring(mask: Mask, width_mm: float) -> Mask:
+    """The shell as geometry alone. Its box may reach past the image's edge."""
+    grid = mask.grid
+    if not width_mm > 0:
+        raise ValueError(f"expected a width above 0 mm, got {width_mm}")
+    if width_mm > math.hypot(*np.multiply(grid.shape, grid.spacing)) / 2 + max(grid.spacing):
+        raise Undefined(CUT)  # known before any memory is taken for it
+    reach = np.ceil(np.divide(width_mm, grid.spacing)).astype(int)
+    nodule = mask.within(box_between(mask.start - reach, mask.stop + reach))
+    array = near(nodule, grid.spacing, width_mm) ^ nodule
+    if not array.any():
+        raise Undefined(f"a shell of {width_mm:g} mm is thinner than the image's voxels")
+    ring = Mask.from_array(array, grid, mask.start - reach)
+    if np.count_nonzero(ring.within(_around(ring, 0))) < (1 - MAX_CUT) * ring.voxels:
+        raise Undefined(CUT)
+    return ring
+
+
+def _around(mask: Mask, margin: ArrayLike) -> Box:
+    """The mask's box and a margin in voxels, as far as the image goes."""
+    steps = np.asarray(margin, int)
+    start, stop = mask.start - steps, mask.stop + steps
+    return box_between(np.maximum(start, 0), np.minimum(stop, mask.grid.shape))
