@@ -8,7 +8,9 @@ import pytest
 
 from lepidic import RESEARCH_USE
 from lepidic.clinical.lobes import Lobe
+from lepidic.clinical.nodule_types import NoduleType
 from lepidic.dicom.results import build_seg, build_sr
+from lepidic.dicom.results.concepts import NODULE_TYPES
 from lepidic.dicom.results.ibsi import IBSI_CODES
 from lepidic.dicom.results.quantities import feature_quantity
 from tests.dicom.results.scans import (
@@ -69,6 +71,9 @@ def test_numbers_have_their_codes_and_units_and_nan_is_left_out(tool, report):
         "Mean Attenuation Coefficient": (-612.5, "[hnsf'U]"),
         "Mean attenuation of largest section": (-598, "[hnsf'U]"),
         "Mass": (314.8, "mg"),
+        "Volume of solid part": (40.5, "mm3"),
+        "Long axis of solid part": (4.75, "mm"),
+        "Consolidation-to-tumour ratio": (0.333333, "1"),
         "Contrast of GLCM": (2.5, "1"),
         "original_firstorder_TotalEnergy": (1.23457e12, "[hnsf'U]2.mm3"),
         "wavelet-LLH_firstorder_Mean": (-3e-9, "[arb'U]"),
@@ -92,6 +97,7 @@ def test_a_radiologist_is_told_what_it_is(tool, report):
         "UNVERIFIED",
         "Upper lobe of lung",
         '"Right"',
+        '"Computed nodule type")=(RID50152,RADLEX,"part-solid pulmonary nodule")',
         '"Predicted class")=(MIA,99LEPIDIC,"MIA")',
         '"Algorithm Name")="subtype-1"',
         *PREDICTION.flags,
@@ -152,6 +158,22 @@ def test_findings_must_match_the_segments():
         ("original_glszm_ZoneEntropy", "IBSI", "bit"),
         ("log-sigma-1-0-mm-3D_glcm_Contrast", "99LEPIDIC", "1"),
         ("square_firstorder_Mean", "99LEPIDIC", "[arb'U]"),
+        ("shell-15mm_original_firstorder_Mean", "99LEPIDIC", "[hnsf'U]"),
+        ("shell-2-5mm_wavelet-LLH_firstorder_Mean", "99LEPIDIC", "[arb'U]"),
+        ("nodule-and-shell-15mm_original_shape_MeshVolume", "99LEPIDIC", "mm3"),
+        ("largest-slice_original_glcm_Contrast", "99LEPIDIC", "1"),
+        ("solid-part_original_firstorder_Variance", "99LEPIDIC", "[hnsf'U]2"),
+        ("original_glcm-angle45-offset4_Contrast", "99LEPIDIC", "1"),
+        ("original_glrlm-angle0-offset1_RunEntropy", "99LEPIDIC", "bit"),
+        ("original_shape_VoxelVolumeMl", "99LEPIDIC", "mL"),
+        ("original_firstorder_VoxelCount", "99LEPIDIC", "1"),
+        ("original_firstorder_GrayLevels", "99LEPIDIC", "1"),
+        ("original_extruded_Volume", "99LEPIDIC", "[hnsf'U].mm3"),
+        ("original_extruded_SurfaceArea", "99LEPIDIC", "[arb'U]"),
+        ("original_extruded_SurfaceVolumeRatio", "99LEPIDIC", "[arb'U]"),
+        ("original_renyi_InformationDimension", "99LEPIDIC", "1"),
+        ("clinical_solid_diameter_mm", "99LEPIDIC", "mm"),
+        ("clinical_nodule_type", "99LEPIDIC", "1"),
         ("mean_hu", "99LEPIDIC", "[hnsf'U]"),
     ],
 )
@@ -162,3 +184,14 @@ def test_feature_codes_and_units(name, scheme, unit):
 
 def test_no_two_features_share_an_ibsi_code():
     assert len({code.value for code in IBSI_CODES.values()}) == len(IBSI_CODES)
+
+
+def test_the_code_for_a_solid_nodule_is_the_one_in_a_published_report(data):
+    (path,) = (data / "chest_ct" / "LIDC-IDRI-0001" / "sr").iterdir()
+    published = {
+        (item.value[0].CodeValue, item.value[0].CodeMeaning)
+        for item in pydicom.dcmread(path).iterall()
+        if item.keyword == "ConceptCodeSequence"
+    }
+    solid = NODULE_TYPES[NoduleType.SOLID]
+    assert (solid.value, solid.meaning) in published

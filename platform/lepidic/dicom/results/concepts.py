@@ -6,6 +6,7 @@ from pydicom.sr.coding import Code
 
 from lepidic.clinical.histology import Histology
 from lepidic.clinical.lobes import Lobe
+from lepidic.clinical.nodule_types import NoduleType
 from lepidic.dicom.results.strings import digest, long_string
 
 SCHEME = "99LEPIDIC"
@@ -19,8 +20,18 @@ FLAG = Code("FLAG", SCHEME, "Caution")
 TRAINED_ON = Code("TRAINED-ON", SCHEME, "Training data")
 MEAN_DIAMETER = Code("MEAN-DIAMETER", SCHEME, "Mean of long and short axis")
 SECTION_MEAN = Code("SECTION-MEAN", SCHEME, "Mean attenuation of largest section")
+SOLID_VOLUME = Code("SOLID-VOLUME", SCHEME, "Volume of solid part")
+SOLID_DIAMETER = Code("SOLID-DIAMETER", SCHEME, "Long axis of solid part")
+CONSOLIDATION_RATIO = Code("CTR", SCHEME, "Consolidation-to-tumour ratio")
+NODULE_TYPE = Code("NODULE-TYPE", SCHEME, "Computed nodule type")
 
 MASS = Code("118538004", "SCT", "Mass")  # the quantity: pydicom's `codes.SCT.Mass` is the lesion
+
+NODULE_TYPES = {
+    NoduleType.PURE: Code("RID50153", "RADLEX", "non-solid pulmonary nodule"),
+    NoduleType.PART_SOLID: Code("RID50152", "RADLEX", "part-solid pulmonary nodule"),
+    NoduleType.SOLID: Code("RID50151", "RADLEX", "solid pulmonary nodule"),
+}
 
 _LEVELS = {
     "upper": codes.SCT.UpperLobeOfLung,

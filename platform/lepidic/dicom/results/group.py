@@ -29,6 +29,8 @@ def measurement_group(
     )
     # In the order in which a radiologist wants them.
     items = group[0].ContentSequence
+    nodule_type = concepts.NODULE_TYPES[finding.measures.nodule_type]
+    items.append(sr.CodeContentItem(concepts.NODULE_TYPE, nodule_type, "CONTAINS"))
     for name, quantity in MEASURES.items():
         items.extend(_number(*quantity, getattr(finding.measures, name)))
     if finding.prediction:

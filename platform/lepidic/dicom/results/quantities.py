@@ -24,16 +24,22 @@ MEASURES = {
     "mean_hu": (codes.DCM.MeanAttenuationCoefficient, HU),
     "largest_section_mean_hu": (concepts.SECTION_MEAN, HU),
     "mass_mg": (concepts.MASS, MG),
+    "solid_volume_mm3": (concepts.SOLID_VOLUME, MM3),
+    "solid_diameter_mm": (concepts.SOLID_DIAMETER, MM),
+    "consolidation_ratio": (concepts.CONSOLIDATION_RATIO, NO_UNITS),
 }
 
 _GREY_LEVEL = (
     r"\d+Percentile|M(in|ax)imum|Mean|Median|\w*Range|\w*Deviation|RootMeanSquared"  # first order
 )
-# The first pattern that matches a feature's whole name gives its unit. Most filters leave no HU,
-# and a name that none matches may be a rate or come from a user's table.
+_REGION = re.compile(r"^((nodule-and-)?shell|largest-slice|solid-part)[^_]*_")
+_TEXTURE = r"(glcm|glrlm|glszm|gldm|ngtdm)(-[^_]+)?"  # perhaps in one direction
+# The first pattern that matches a feature's whole name, less its region, gives its unit. Most
+# filters leave no HU, and a name that none matches may be a rate or come from a user's table.
 _UNITS = {
     r".+_shape(2D)?_\w+Ratio": Code("/mm", "UCUM", "per millimeter"),
     r".+_shape_(Mesh|Voxel)Volume": MM3,
+    r".+_shape_VoxelVolumeMl": Code("mL", "UCUM", "milliliter"),
     r".+_shape(2D)?_(SurfaceArea|(Mesh|Pixel)Surface)": MM2,
     r".+_shape(2D)?_(Maximum\w*Diameter(Slice|Column|Row)?|\w+AxisLength|Perimeter)": MM,
     rf"original_firstorder_({_GREY_LEVEL})": HU,
@@ -41,14 +47,19 @@ _UNITS = {
     r"original_firstorder_TotalEnergy": Code(
         "[hnsf'U]2.mm3", "UCUM", "square Hounsfield unit cubic millimeter"
     ),
-    r".+_(firstorder|gl[a-z]+m)_[A-Za-z]*Entropy": Code("bit", "UCUM", "bit"),
-    r".+_firstorder_(Skewness|Kurtosis|Uniformity)": NO_UNITS,
-    r".+_(shape(2D)?|glcm|glrlm|glszm|gldm|ngtdm)_[A-Za-z0-9]+": NO_UNITS,
+    # The extruded body has the voxels for a base, and HU above air for a height. Its surface
+    # adds areas to areas times HU, and so has no unit of its own.
+    r"original_extruded_Volume": Code("[hnsf'U].mm3", "UCUM", "Hounsfield unit cubic millimeter"),
+    rf".+_(firstorder|{_TEXTURE})_[A-Za-z]*Entropy": Code("bit", "UCUM", "bit"),
+    r".+_firstorder_(Skewness|Kurtosis|Uniformity|VoxelCount|GrayLevels)": NO_UNITS,
+    rf".+_(shape(2D)?|renyi|{_TEXTURE})_[A-Za-z0-9]+": NO_UNITS,
+    r"(clinical_)?nodule_type": NO_UNITS,
     **{rf"(clinical_)?{name}": unit for name, (_, unit) in MEASURES.items()},
 }
 
 
 def feature_quantity(name: str) -> tuple[Code, Code]:
-    """Its concept and its unit."""
-    units = (unit for pattern, unit in _UNITS.items() if re.fullmatch(pattern, name))
+    """Its concept and its unit. An IBSI code would say that it is of the nodule itself."""
+    plain = _REGION.sub("", name)
+    units = (unit for pattern, unit in _UNITS.items() if re.fullmatch(pattern, plain))
     return IBSI_CODES.get(name) or concepts.named("F", name), next(units, ARBITRARY)
