@@ -61,13 +61,13 @@ def _outline(section: NDArray[np.bool_], down: float, along: float, points: NDAr
 
 @kernel("boolean[:, :, :], float64, float64")
 def _axes(stack: NDArray[np.bool_], down: float, along: float) -> tuple[float, float]:
-    """Tries every pair of a section's points: about as many as it has pixels, times 20."""
+    """Tries every pair of a section's points. Their count grows as its area does."""
     points = np.empty((2, 6 * stack.shape[1]))
     y, x = points[0], points[1]
     longest = width = enough = 0.0
     for section in range(len(stack)):
         count = _outline(stack[section], down, along, points)
-        # From both ends inward: long chords come first, and few later ones are then measured.
+        # From both ends inward, so that long chords come first and few are measured across.
         for i in range(count - 1, 0, -1):
             for j in range(i):
                 dy, dx = y[i] - y[j], x[i] - x[j]

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from lepidic.clinical.nodule_types import NoduleType
 from lepidic.features.axial import largest_sections, long_and_short_axis, sections
 from lepidic.features.region import read_region
-from lepidic.features.solid import SOLID_HU, composition
+from lepidic.features.solid import MARGIN, SOLID_HU, composition
+from lepidic.features.surroundings import Surroundings
 from lepidic.imaging import Mask, VoxelSource
 
 AIR_HU = -1000.0  # air weighs nothing, and water, at 0 HU, 1 mg per mm3
@@ -34,10 +35,11 @@ class Measures:
 
 
 def measure(source: VoxelSource, mask: Mask, solid_threshold_hu: float = SOLID_HU) -> Measures:
-    values = read_region(source, mask)
+    around = Surroundings.of(source, mask, MARGIN)
+    values = read_region(around, mask)
     mean_hu = float(values.mean(dtype=np.float64))
     long_axis, short_axis = long_and_short_axis(mask)
-    found = composition(source, mask, solid_threshold_hu)
+    found = composition(around, mask, solid_threshold_hu)
     solid_diameter = long_and_short_axis(found.solid)[0] if found.solid else 0.0
     return Measures(
         long_axis_mm=long_axis,

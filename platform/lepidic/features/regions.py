@@ -6,14 +6,15 @@ Each function raises `Undefined` where there is no such region.
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lepidic.features import lung, padding
 from lepidic.features.axial import largest_sections, sections
 from lepidic.features.morphology import near
-from lepidic.features.solid import SOLID_HU, composition
+from lepidic.features.region import read_region
+from lepidic.features.solid import MARGIN, SOLID_HU, composition
+from lepidic.features.surroundings import Surroundings, box_around
 from lepidic.features.vector import Undefined
-from lepidic.imaging import Box, Mask, VoxelSource
+from lepidic.imaging import Mask, VoxelSource
 from lepidic.imaging.grid import HEADWARD, box_between
 
 MAX_CUT = 0.1  # of a shell's voxels
@@ -37,7 +38,9 @@ def largest_slice(mask: Mask) -> Mask:
 
 def solid_part(source: VoxelSource, mask: Mask, threshold_hu: float = SOLID_HU) -> Mask:
     """What is above the threshold, and is neither a speck nor a vessel."""
-    if solid := composition(source, mask, threshold_hu).solid:
+    around = Surroundings.of(source, mask, MARGIN)
+    read_region(around, mask)  # refuses values that are no numbers, which would pass for pure
+    if solid := composition(around, mask, threshold_hu).solid:
         return solid
     raise Undefined(f"the nodule has no solid part above {threshold_hu:g} HU")
 
@@ -47,12 +50,11 @@ def shell(
 ) -> Mask:
     """The voxels within `width_mm` of the nodule, clear of the scanner's padding."""
     grid = mask.grid
-    if mask.grid != source.grid:
-        raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
     ring = _ring(mask, width_mm)
     context = lung.CONTEXT_MM if lung_only else 0
-    box = _around(ring, np.maximum(np.ceil(np.divide(context, grid.spacing)), CLEARANCE))
-    values, nodule, kept = source.read(box), mask.within(box), ring.within(box)
+    margin = np.maximum(np.ceil(np.divide(context, grid.spacing)), CLEARANCE)
+    around = Surroundings.of(source, ring, margin)
+    values, nodule, kept = around.values, mask.within(around.box), ring.within(around.box)
 
     outside = sections(padding.flat_corners(sections(values, grid)), grid)
     if np.count_nonzero(outside & kept) > MAX_FILLED * ring.voxels:
@@ -68,7 +70,7 @@ def shell(
             raise Undefined(f"there is no lung within {width_mm:g} mm of the nodule")
     if with_nodule:
         kept |= nodule & ~outside
-    return Mask.from_array(kept, grid, [axis.start for axis in box])
+    return Mask.from_array(kept, grid, [axis.start for axis in around.box])
 
 
 def _ring(mask: Mask, width_mm: float) -> Mask:
@@ -84,13 +86,6 @@ def _ring(mask: Mask, width_mm: float) -> Mask:
     if not array.any():
         raise Undefined(f"a shell of {width_mm:g} mm is thinner than the image's voxels")
     ring = Mask.from_array(array, grid, mask.start - reach)
-    if np.count_nonzero(ring.within(_around(ring, 0))) < (1 - MAX_CUT) * ring.voxels:
+    if np.count_nonzero(ring.within(box_around(ring, 0))) < (1 - MAX_CUT) * ring.voxels:
         raise Undefined(CUT)
     return ring
-
-
-def _around(mask: Mask, margin: ArrayLike) -> Box:
-    """The mask's box and a margin in voxels, as far as the image goes."""
-    steps = np.asarray(margin, int)
-    start, stop = mask.start - steps, mask.stop + steps
-    return box_between(np.maximum(start, 0), np.minimum(stop, mask.grid.shape))

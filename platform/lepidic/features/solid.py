@@ -7,7 +7,8 @@ import numpy as np
 from lepidic.clinical.nodule_types import NoduleType
 from lepidic.features.axial import largest_sections, section_spacing, sections
 from lepidic.features.morphology import Voxels, connected, largest_piece, near
-from lepidic.imaging import Box, Mask, VoxelSource
+from lepidic.features.surroundings import Surroundings, relative
+from lepidic.imaging import Mask
 from lepidic.imaging.grid import box_between, box_shape
 
 SOLID_HU = -300.0
@@ -16,7 +17,8 @@ VESSEL_RADIUS_MM = 2.0  # nor do the vessels that cross a nodule hold one of thi
 CORNER_MM = 1.0  # what fitting discs into a solid part would round off
 MIN_VOLUME_MM3 = 14.0  # a ball of 3 mm
 RIM_MM = 1.5  # blur and a generous outline give a solid nodule a rim that is below the threshold
-SOLID_SHARE = 0.8
+SOLID_SHARE = 0.8  # of the largest section, which a solid nodule and its rim cover
+MARGIN = 1  # voxels: enough to see what runs on outside the nodule
 
 Spacing = tuple[float, ...]
 
@@ -28,44 +30,41 @@ class Composition:
     """None in a pure nodule."""
 
 
-def composition(source: VoxelSource, mask: Mask, threshold_hu: float = SOLID_HU) -> Composition:
-    """Looks at the nodule, and at one voxel around it to see what runs on outside."""
-    grid, box = mask.grid, box_between(mask.start - 1, mask.stop + 1)
-    seen = box_between(np.maximum(mask.start - 1, 0), np.minimum(mask.stop + 1, grid.shape))
+def composition(around: Surroundings, mask: Mask, threshold_hu: float) -> Composition:
+    """`around` has a margin of `MARGIN`."""
+    grid, box = mask.grid, box_between(mask.start - MARGIN, mask.stop + MARGIN)
     above = np.zeros(box_shape(box), bool)  # nothing is solid past the image's edge
-    above[_relative(seen, box)] = source.read(seen) > threshold_hu
+    above[relative(around.box, box)] = around.values > threshold_hu
     nodule_type, solid = _classify(
         sections(above, grid), sections(mask.within(box), grid), section_spacing(grid)
     )
     if nodule_type is NoduleType.PURE:
         return Composition(nodule_type, None)
-    return Composition(nodule_type, Mask.from_array(sections(solid, grid), grid, mask.start - 1))
-
-
-def _relative(inner: Box, outer: Box) -> tuple[slice, ...]:
-    pairs = zip(inner, outer, strict=True)
-    return tuple(slice(part.start - whole.start, part.stop - whole.start) for part, whole in pairs)
+    part = Mask.from_array(sections(solid, grid), grid, mask.start - MARGIN)
+    return Composition(nodule_type, part)
 
 
 def _classify(above: Voxels, nodule: Voxels, spacing: Spacing) -> tuple[NoduleType, Voxels]:
     dense = above & nodule
-    solid = _thick(dense, spacing, max(SPECK_RADIUS_MM, *spacing[1:]))
+    solid = _thick(dense, spacing, max(SPECK_RADIUS_MM, *spacing[1:]), CORNER_MM)
     if not solid.any():
         return NoduleType.PURE, solid
     if _fills(solid, nodule, spacing):
         return NoduleType.SOLID, connected(dense, solid)
 
-    thin = solid & ~_thick(dense, spacing, VESSEL_RADIUS_MM)
-    vessels = connected(thin, near(above & ~nodule, (1, 1, 1), 1))
+    # A core sheds every strand that leads outside. A smaller part survives a fine one.
+    core = _thick(dense, spacing, VESSEL_RADIUS_MM)
+    strands = dense & ~core if core.any() else solid
+    vessels = connected(strands, near(above & ~nodule, (1, 1, 1), MARGIN))
     solid = largest_piece(solid & ~vessels)
     large_enough = np.count_nonzero(solid) * np.prod(spacing) >= MIN_VOLUME_MM3
     return (NoduleType.PART_SOLID if large_enough else NoduleType.PURE), solid
 
 
-def _thick(dense: Voxels, spacing: Spacing, radius_mm: float) -> Voxels:
+def _thick(dense: Voxels, spacing: Spacing, radius_mm: float, more_mm: float = 0) -> Voxels:
     """What holds an axial disc. A ball would tell more of the slices' thickness than of its own."""
     centres = ~_near_in_section(~dense, spacing, radius_mm)
-    return dense & near(centres, spacing, radius_mm + CORNER_MM)
+    return dense & near(centres, spacing, radius_mm + more_mm)
 
 
 def _fills(solid: Voxels, nodule: Voxels, spacing: Spacing) -> bool:

@@ -1,0 +1,42 @@
+"""A block of the image around a region, read once."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lepidic.imaging import Box, Grid, Mask, VoxelSource
+from lepidic.imaging.grid import box_between
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """A source on the whole image's grid that holds only `box`."""
+
+    values: NDArray[Any]
+    box: Box
+    grid: Grid
+
+    @classmethod
+    def of(cls, source: VoxelSource, mask: Mask, margin: ArrayLike) -> Self:
+        if mask.grid != source.grid:
+            raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
+        box = box_around(mask, margin)
+        return cls(source.read(box), box, mask.grid)
+
+    def read(self, box: Box) -> NDArray[Any]:
+        return self.values[relative(box, self.box)]
+
+
+def box_around(mask: Mask, margin: ArrayLike) -> Box:
+    """The mask's box and a margin in voxels, as far as the image goes."""
+    steps = np.asarray(margin, int)
+    start, stop = mask.start - steps, mask.stop + steps
+    return box_between(np.maximum(start, 0), np.minimum(stop, mask.grid.shape))
+
+
+def relative(inner: Box, outer: Box) -> tuple[slice, ...]:
+    """Where `inner` lies in an array that covers `outer`."""
+    pairs = zip(inner, outer, strict=True)
+    return tuple(slice(part.start - whole.start, part.stop - whole.start) for part, whole in pairs)
