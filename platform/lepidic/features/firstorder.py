@@ -1,75 +1,95 @@
 """First order: the distribution of a region's values, wherever they lie."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lepidic.features.binning import Binned
-from lepidic.features.kernels import kernel
+from lepidic.features.kernels import helper, kernel
+from lepidic.features.matrices import entropies
+from lepidic.features.quantiles import quantiles
+
+NAMES = (
+    *("Minimum", "Maximum", "Range", "Median", "10Percentile", "90Percentile"),
+    *("InterquartileRange", "RobustMeanAbsoluteDeviation"),
+    *("Mean", "MeanAbsoluteDeviation", "Variance", "StandardDeviation", "Skewness", "Kurtosis"),
+    *("RootMeanSquared", "Energy", "TotalEnergy", "VoxelCount"),
+    *("Entropy", "Uniformity", "GrayLevels"),
+)
+FRACTIONS = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 
 
 def features(
-    values: NDArray[Any], binned: Binned, shift: float, voxel_volume: float
-) -> dict[str, float]:
-    ordered = values.astype(np.float64)
-    ordered.sort()
-    low, high = ordered.item(0), ordered.item(-1)
-    p10, p25, median, p75, p90 = (_quantile(ordered, q) for q in (0.1, 0.25, 0.5, 0.75, 0.9))
-    mean, deviation, variance, skewness, kurtosis = _moments(ordered)
-    middle = ordered[ordered.searchsorted(p10) : ordered.searchsorted(p90, "right")]
-    mean_square = variance + (mean + shift) * (mean + shift)
-    shares = binned.counts / len(values)
-    return {
-        "10Percentile": p10,
-        "90Percentile": p90,
-        "Energy": mean_square * len(values),
-        "Entropy": float(shares @ np.log2(1 / shares)),
-        "InterquartileRange": p75 - p25,
-        "Kurtosis": kurtosis,
-        "Maximum": high,
-        "Mean": mean,
-        "MeanAbsoluteDeviation": deviation,
-        "Median": median,
-        "Minimum": low,
-        "Range": high - low,
-        "RobustMeanAbsoluteDeviation": _moments(middle)[1],
-        "RootMeanSquared": math.sqrt(mean_square),
-        "Skewness": skewness,
-        "StandardDeviation": math.sqrt(variance),
-        "TotalEnergy": mean_square * len(values) * voxel_volume,
-        "Uniformity": float(shares @ shares),
-        "Variance": variance,
-    }
+    binned: Binned, shift: float, voxel_volume: float, excess_kurtosis: bool
+) -> NDArray[np.float64]:
+    """features[image]"""
+    values, counts = (binned.values, binned.lows, binned.highs), binned.counts
+    marks = quantiles(*values, FRACTIONS)
+    bits = entropies(np.arange(0, counts.size + 1, counts.shape[1]), counts.ravel())
+    table = np.empty((len(counts), len(NAMES)))
+    _describe(*values, marks, counts, bits, shift, voxel_volume, excess_kurtosis, table)
+    return table
 
 
-def _quantile(ordered: NDArray[np.float64], fraction: float) -> float:
-    """Linear, and rounded as NumPy's is: the last bit decides which voxels lie between two."""
-    index, past = divmod((len(ordered) - 1) * fraction, 1)
-    below, above = ordered.item(int(index)), ordered.item(int(index) + 1)
-    gap = above - below
-    return below + gap * past if past < 0.5 else above - gap * (1 - past)
-
-
-@kernel("float64[::1]")
-def _moments(values: NDArray[np.float64]) -> tuple[float, float, float, float, float]:
-    """Mean, mean absolute deviation, variance, skewness and kurtosis (which is not the excess)."""
-    count = len(values)
-    excess = 0.0  # over the first value, so that a flat region's mean is exact
-    for value in values:
-        excess += value - values[0]
-    mean = values[0] + excess / count
+@helper
+def _moments(
+    values: NDArray[np.float64], low: float, high: float, median: float
+) -> tuple[float, ...]:
+    """Of the values from `low` to `high`: the mean, the mean deviation, and three moments."""
+    count = excess = 0.0  # over the median, so that a flat region's mean is exact
+    for n in range(len(values)):
+        within = (low <= values[n]) & (values[n] <= high)
+        count += 1.0 if within else 0.0
+        excess += values[n] - median if within else 0.0
+    mean = median + excess / count
     first = second = third = fourth = 0.0
-    for value in values:
-        off = value - mean
+    for n in range(len(values)):
+        off = values[n] - mean if (low <= values[n]) & (values[n] <= high) else 0.0
         square = off * off
         first += abs(off)
         second += square
         third += square * off
         fourth += square * square
-    variance = second / count
-    if variance == 0:
-        return mean, 0.0, 0.0, 0.0, 0.0
-    skewness = third / count / (variance * math.sqrt(variance))
-    return mean, first / count, variance, skewness, fourth / count / (variance * variance)
+    return mean, first / count, second / count, third / count, fourth / count
+
+
+@kernel(
+    "float64[:, ::1], float64[::1], float64[::1], float64[:, ::1], float64[:, ::1], float64[::1], "
+    "float64, float64, boolean, float64[:, ::1]"
+)
+def _describe(
+    images: NDArray[np.float64],
+    lows: NDArray[np.float64],
+    highs: NDArray[np.float64],
+    marks: NDArray[np.float64],
+    counts: NDArray[np.float64],
+    bits: NDArray[np.float64],
+    shift: float,
+    voxel_volume: float,
+    excess_kurtosis: bool,
+    table: NDArray[np.float64],
+) -> None:
+    voxels = float(images.shape[1])
+    for n in range(len(images)):
+        low, high = lows[n], highs[n]
+        p10, p25, median, p75, p90 = marks[n, 0], marks[n, 1], marks[n, 2], marks[n, 3], marks[n, 4]
+        robust_deviation = _moments(images[n], p10, p90, median)[1]
+        mean, deviation, variance, third, fourth = _moments(images[n], low, high, median)
+        skewness = kurtosis = 0.0
+        if variance:
+            skewness = third / (variance * math.sqrt(variance))
+            kurtosis = fourth / (variance * variance) - 3 * excess_kurtosis
+        mean_square = variance + (mean + shift) * (mean + shift)
+        energy = mean_square * voxels
+        squares = levels = 0.0
+        for count in counts[n]:
+            squares += count * count
+            levels += count > 0
+
+        of_order = low, high, high - low, median, p10, p90, p75 - p25, robust_deviation
+        of_moments = mean, deviation, variance, math.sqrt(variance), skewness, kurtosis
+        of_squares = math.sqrt(mean_square), energy, energy * voxel_volume, voxels
+        of_levels = bits[n], squares / (voxels * voxels), levels
+        for column, value in enumerate(of_order + of_moments + of_squares + of_levels):
+            table[n, column] = value

@@ -1,168 +1,167 @@
 """Co-occurrence (GLCM): the grey levels of pairs of voxels, one offset apart."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lepidic.features.binning import Binned
 from lepidic.features.kernels import helper, kernel
-from lepidic.features.lattice import Directions
-from lepidic.features.mcc import maximal_correlations
-from lepidic.features.vector import Undefined
+from lepidic.features.lattice import Steps
+from lepidic.features.matrices import TYPES, Matrices, by_direction, entropies
+from lepidic.features.mcc import GUARD, maximal_correlations
+from lepidic.features.pairs import count_pairs, most_cells
 
 NAMES = (
-    *("JointAverage", "SumSquares", "Autocorrelation", "Correlation"),
-    *("JointEnergy", "JointEntropy", "MaximumProbability", "Imc1", "Imc2"),
-    *("SumAverage", "SumEntropy", "ClusterTendency", "ClusterShade", "ClusterProminence"),
-    *("DifferenceAverage", "DifferenceEntropy", "DifferenceVariance", "Contrast"),
+    *("JointEnergy", "MaximumProbability"),
+    *("JointEntropy", "SumEntropy", "DifferenceEntropy", "Imc1", "Imc2"),
+    *("JointAverage", "SumSquares", "Autocorrelation", "Correlation", "HaralickCorrelation"),
+    *("SumAverage", "ClusterTendency", "ClusterShade", "ClusterProminence"),
+    *("DifferenceAverage", "DifferenceVariance", "Contrast"),
     *("Id", "Idm", "Idn", "Idmn", "InverseVariance"),
+    "MCC",
 )
-BATCH_CELLS = 2**18  # matrices are made a few at a time, since each can have millions of cells
+NO_INFORMATION = 1e-14  # bits; less is the rounding of a difference of entropies
 
 
-def features(binned: Binned, directions: Directions, with_mcc: bool = True) -> dict[str, float]:
-    """Means over the directions that have a pair of voxels."""
-    steps, size = binned.lattice.steps(directions), len(binned.levels)
-    batch = max(BATCH_CELLS // size**2, 1)
-    rows = np.empty((len(steps), len(NAMES)))
-    correlations: list[float] = []
-    done = 0
-    for first in range(0, len(steps), batch):
-        some = steps[first : first + batch]
-        matrices = np.empty((len(some), size, size))
-        margins = np.zeros((len(some), size))
-        kept = _count_pairs(binned.ranks, binned.lattice.voxels, some, matrices, margins)
-        _describe(matrices[:kept], margins, binned.levels, rows[done:])
+def features(
+    binned: Binned, steps: Steps, weights: NDArray[np.float64] | None, with_mcc: bool
+) -> NDArray[np.float64]:
+    """features[image, direction], or with `weights` those of the merged matrix."""
+    images, levels = binned.counts.shape
+
+    def describe(pairs: Matrices) -> NDArray[np.float64]:
+        table = np.zeros((len(pairs.bounds) - 1, len(NAMES)))
+        each = len(table) // images
+        bounds, tallies = _tally(*pairs, binned.tops.repeat(each), table)
+        bits = entropies(pairs.bounds, pairs.counts), entropies(bounds, tallies)
+        _describe(bounds, tallies, *bits, table)
         if with_mcc:
-            correlations += maximal_correlations(matrices[:kept], margins)
-        done += kept
-    if not done:
-        raise Undefined("no two voxels of the region are neighbours at the profile's distances")
-    means = dict(zip(NAMES, (rows[:done].sum(axis=0) / done).tolist(), strict=True))
-    means["HaralickCorrelation"] = math.nan
-    return means | ({"MCC": sum(correlations) / done} if with_mcc else {})
+            flat = (binned.counts.max(axis=1) == len(binned.lattice.voxels)).repeat(each)
+            table[:, -1] = maximal_correlations(*pairs, bounds[::3].copy(), tallies) + flat
+        return table
+
+    cells_each = most_cells(binned) + 4 * levels
+    return by_direction(partial(count_pairs, binned), describe, images, cells_each, steps, weights)
 
 
-@kernel("uint16[::1], uint32[::1], int64[::1], float64[:, :, ::1], float64[:, ::1]")
-def _count_pairs(
-    ranks: NDArray[np.uint16],
-    voxels: NDArray[np.uint32],
-    steps: NDArray[np.int64],
-    matrices: NDArray[np.float64],
-    margins: NDArray[np.float64],
-) -> int:
-    """Write the symmetric counts and row sums of each step that has pairs. Return how many do."""
-    size = margins.shape[1]
-    pairs = np.empty((size + 1, size + 1), np.int32)  # rank 0 takes what is outside, with no branch
-    kept = 0
-    for step in steps:
-        for i in range(size + 1):
-            for j in range(size + 1):
-                pairs[i, j] = 0
-        ahead = ranks[step:]
-        for voxel in voxels:
-            pairs[ranks[voxel], ahead[voxel]] += 1
-        total = 0
-        for i in range(size):
-            margin = 0
-            for j in range(size):
-                count = pairs[i + 1, j + 1] + pairs[j + 1, i + 1]
-                matrices[kept, i, j] = count
-                margin += count
-            margins[kept, i] = margin
-            total += margin
-        kept += total > 0
-    return kept
+@kernel(f"{TYPES}, int64[::1], float64[:, ::1]")
+def _tally(
+    cell_bounds: NDArray[np.int64],
+    highs: NDArray[np.uint16],
+    lows: NDArray[np.uint32],
+    counts: NDArray[np.float64],
+    tops: NDArray[np.int64],
+    table: NDArray[np.float64],
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Three tallies of each matrix, and their bounds: by level, by sum and by gap of levels.
 
+    Nearly all the features follow from these. The two that need the cells go into `table`.
+    """
+    bounds = np.zeros(3 * len(tops) + 1, np.int64)
+    for m in range(len(tops)):
+        for part, length in enumerate((tops[m] + 1, 2 * tops[m] + 1, tops[m])):
+            bounds[3 * m + part + 1] = bounds[3 * m + part] + length
+    tallies = np.zeros(bounds[-1])
 
-@helper
-def _entropy(counts: NDArray[np.float64], total: float) -> float:
-    bits = 0.0
-    for count in counts:
-        if count:
-            bits += count * math.log2(total / count)
-    return bits / total
+    for m in range(len(tops)):
+        by_level, by_sum = tallies[bounds[3 * m] :], tallies[bounds[3 * m + 1] :]
+        by_gap = tallies[bounds[3 * m + 2] :]
+        cells = range(np.uint64(cell_bounds[m]), np.uint64(cell_bounds[m + 1]))
+        total = energy = peak = 0.0
+        for cell in cells:
+            high, low, count = highs[cell], lows[cell], counts[cell]
+            by_level[high] += count
+            by_level[low] += count
+            by_sum[high + low] += count
+            by_gap[high - low] += count
+            total += count
+            unfolded = count * (0.5 + 0.5 * (high == low))
+            energy += count * unfolded
+            peak = unfolded if unfolded > peak else peak
+        table[m, 0], table[m, 1] = energy / (total * total), peak / total
+    return bounds, tallies
 
 
 @helper
-def _of_sums(by_sum: NDArray[np.float64], total: float, mean: float) -> tuple[float, ...]:
-    tendency = shade = prominence = 0.0
-    for k in range(len(by_sum)):
-        off = k - mean
-        square = by_sum[k] * off * off
-        tendency += square
-        shade += square * off
-        prominence += square * off * off
-    return mean, _entropy(by_sum, total), tendency / total, shade / total, prominence / total
-
-
-@helper
-def _of_gaps(by_gap: NDArray[np.float64], total: float) -> tuple[float, ...]:
-    top = len(by_gap)
-    mean = spread = contrast = plain = moment = plain_scaled = moment_scaled = inverse = 0.0
-    for k in range(top):
-        mean += k * by_gap[k]
+def _moments(tally: NDArray[np.float64]) -> tuple[float, ...]:
+    """The total, the mean, and about the mean the second to fourth moments."""
+    total = mean = second = third = fourth = 0.0
+    for k in range(len(tally)):
+        total += tally[k]
+        mean += tally[k] * k
     mean /= total
-    for k in range(top):
-        share = by_gap[k] / total
-        spread += share * (k - mean) * (k - mean)
-        contrast += share * k * k
-        plain += share / (1 + k)
-        moment += share / (1 + k * k)
-        plain_scaled += share * top / (top + k)
-        moment_scaled += share * top * top / (top * top + k * k)
-        inverse += share / (k * k) if k else 0.0
-    entropy = _entropy(by_gap, total)
-    return mean, entropy, spread, contrast, plain, moment, plain_scaled, moment_scaled, inverse
+    for k in range(len(tally)):
+        off = k - mean
+        square = tally[k] * off * off
+        second += square
+        third += square * off
+        fourth += square * off * off
+    return total, mean, second / total, third / total, fourth / total
 
 
-@kernel("float64[:, :, ::1], float64[:, ::1], int64[::1], float64[:, ::1]")
+@helper
+def _homogeneities(by_gap: NDArray[np.float64], total: float) -> tuple[float, ...]:
+    top = float(len(by_gap))
+    plain = moment = plain_scaled = moment_scaled = inverse = 0.0
+    for k in range(len(by_gap)):
+        share, gap = by_gap[k] / total, float(k)
+        plain += share / (1 + gap)
+        moment += share / (1 + gap * gap)
+        plain_scaled += share * top / (top + gap)
+        moment_scaled += share * top * top / (top * top + gap * gap)
+        inverse += share / (gap * gap) if k else 0.0
+    return plain, moment, plain_scaled, moment_scaled, inverse
+
+
+@helper
+def _haralick_correlation(
+    by_level: NDArray[np.float64], total: float, mean: float, autocorrelation: float
+) -> float:
+    """As in ITK: levels count from 0, and the mean and variance are those of the rows' shares."""
+    top = len(by_level) - 1
+    spread = 0.0
+    for level in range(1, top + 1):
+        off = (by_level[level] * top - total) / (total * top)  # exactly 0 for an equal share
+        spread += off * off
+    products = autocorrelation - 2 * mean + 1
+    return (products - 1 / (top * top)) / (spread / top) if spread > GUARD * GUARD else math.nan
+
+
+@kernel("int64[::1], float64[::1], float64[::1], float64[::1], float64[:, ::1]")
 def _describe(
-    matrices: NDArray[np.float64],
-    margins: NDArray[np.float64],
-    levels: NDArray[np.int64],
-    rows: NDArray[np.float64],
+    bounds: NDArray[np.int64],
+    tallies: NDArray[np.float64],
+    bits_of_cells: NDArray[np.float64],
+    bits_of_tallies: NDArray[np.float64],
+    table: NDArray[np.float64],
 ) -> None:
-    """A row of NAMES for each matrix. Most come from the sums and gaps of the pairs' levels."""
-    size, top = len(levels), levels[-1]
-    tallies, filled = np.empty(3 * top + 1), np.empty(size + 1, np.int64)
-    by_gap, by_sum = tallies[:top], tallies[top:]
-    for m in range(len(matrices)):
-        margin = margins[m]
-        for k in range(len(tallies)):
-            tallies[k] = 0
-        total = mean = 0.0
-        for i in range(size):
-            total += margin[i]
-            mean += margin[i] * levels[i]
-        mean /= total
+    """Write the features that follow from each matrix's tallies."""
+    for m in range(len(table)):
+        at = 3 * m
+        by_level = tallies[bounds[at] : bounds[at + 1]]
+        by_sum = tallies[bounds[at + 1] : bounds[at + 2]]
+        by_gap = tallies[bounds[at + 2] : bounds[at + 3]]
+        ends, mean, variance, _, _ = _moments(by_level)
+        _, mean_sum, tendency, shade, prominence = _moments(by_sum)
+        pairs, mean_gap, gap_variance, _, _ = _moments(by_gap)
 
-        variance = covariance = energy = peak = information = 0.0
-        for i in range(size):
-            variance += margin[i] * (levels[i] - mean) * (levels[i] - mean)
-            found = 0
-            for j in range(i + 1):  # gathered with no branch, since empty cells come at random
-                filled[found] = j
-                found += matrices[m, i, j] > 0
-            for n in range(found):
-                j = filled[n]
-                count = matrices[m, i, j]
-                weight = count if i == j else 2 * count  # for its mirror image
-                by_sum[levels[i] + levels[j]] += weight
-                by_gap[levels[i] - levels[j]] += weight
-                covariance += weight * (levels[i] - mean) * (levels[j] - mean)
-                energy += weight * count
-                peak = count if count > peak else peak
-                # In whole numbers, so that levels that are independent give exactly 0.
-                information += weight * math.log2(count * total / (margin[i] * margin[j]))
+        contrast = gap_variance + mean_gap * mean_gap
+        covariance = (tendency - contrast) / 4
+        autocorrelation = covariance + mean * mean
+        correlation = covariance / (variance + GUARD) if variance else 1.0
+        haralick = _haralick_correlation(by_level, ends, mean, autocorrelation)
 
-        entropy = _entropy(margin, total)
-        mutual = information / total if information > 0 else 0.0
-        correlation = covariance / variance if variance else 1.0
-        imc1, imc2 = -mutual / entropy if entropy else 0.0, math.sqrt(-math.expm1(-2 * mutual))
-        of_levels = mean, variance / total, covariance / total + mean * mean, correlation
-        of_cells = energy / (total * total), 2 * entropy - mutual, peak / total, imc1, imc2
-        values = of_levels + of_cells + _of_sums(by_sum, total, 2 * mean) + _of_gaps(by_gap, total)
-        for column in range(len(values)):
-            rows[m, column] = values[column]
+        # Unfolding splits each cell off the diagonal into two halves, which adds a bit.
+        joint, single = bits_of_cells[m] + (pairs - by_gap[0]) / pairs, bits_of_tallies[at]
+        mutual, imc1, imc2 = 2 * single - joint, 0.0, 0.0
+        if mutual > NO_INFORMATION:
+            imc1, imc2 = -mutual / single, math.sqrt(-math.expm1(-2 * mutual))
+
+        of_bits = joint, bits_of_tallies[at + 1], bits_of_tallies[at + 2], imc1, imc2
+        of_levels = mean, variance, autocorrelation, correlation, haralick
+        of_sums = mean_sum, tendency, shade, prominence
+        of_gaps = (mean_gap, gap_variance, contrast, *_homogeneities(by_gap, pairs))
+        for column, value in enumerate(of_bits + of_levels + of_sums + of_gaps):
+            table[m, 2 + column] = value

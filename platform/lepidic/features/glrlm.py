@@ -3,96 +3,81 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from lepidic.features import sizes
 from lepidic.features.binning import Binned
 from lepidic.features.kernels import kernel
-from lepidic.features.lattice import Directions
-from lepidic.features.sizes import size_features
-from lepidic.features.vector import Undefined
+from lepidic.features.lattice import Steps
+from lepidic.features.matrices import TYPES, Matrices, by_direction
 
-NAMES = {
-    "GrayLevelNonUniformity": "level_nonuniformity",
-    "GrayLevelNonUniformityNormalized": "level_nonuniformity_normalized",
-    "GrayLevelVariance": "level_variance",
-    "HighGrayLevelRunEmphasis": "high",
-    "LongRunEmphasis": "large",
-    "LongRunHighGrayLevelEmphasis": "large_high",
-    "LongRunLowGrayLevelEmphasis": "large_low",
-    "LowGrayLevelRunEmphasis": "low",
-    "RunEntropy": "entropy",
-    "RunLengthNonUniformity": "size_nonuniformity",
-    "RunLengthNonUniformityNormalized": "size_nonuniformity_normalized",
-    "RunPercentage": "percentage",
-    "RunVariance": "size_variance",
-    "ShortRunEmphasis": "small",
-    "ShortRunHighGrayLevelEmphasis": "small_high",
-    "ShortRunLowGrayLevelEmphasis": "small_low",
-}
+NAMES = sizes.names(short="ShortRun", long="LongRun", item="Run", size="RunLength")
+LANES = 2  # directions counted in one pass; each works while the other waits for memory
 
 
-def features(binned: Binned, directions: Directions) -> dict[str, float]:
-    """Means over the directions, less those in which no line meets the region twice."""
-    lattice = binned.lattice
-    directions = lattice.fitting(directions)
-    in_line = np.zeros(len(directions), bool)
-    _find_lines(lattice.inside, lattice.voxels, directions, in_line)
-    if not in_line.any():
-        raise Undefined("no two voxels of the region lie on one row, column or diagonal")
+def features(
+    binned: Binned, steps: Steps, weights: NDArray[np.float64] | None = None
+) -> NDArray[np.float64]:
+    """features[image, direction], or with `weights` those of the merged matrix."""
+    images, voxels = len(binned.levels), binned.lattice.voxels
+    longest = max(binned.lattice.extent)
+    cells_each = min(binned.counts.shape[1] * longest, len(voxels))
 
-    steps = lattice.steps(directions[in_line])
-    runs = np.zeros((len(steps), len(binned.levels), max(lattice.extent)), np.int32)
-    onward = np.zeros(len(binned.ranks), np.uint32)
-    longest = _count_runs(binned.ranks, lattice.voxels, steps, onward, runs)
-    runs = np.ascontiguousarray(runs[..., :longest])
-    return size_features(runs, binned, np.arange(1, longest + 1), NAMES)
+    def count(steps: Steps) -> Matrices:
+        matrices = Matrices.with_room(images * len(steps), cells_each)
+        onward = np.zeros((binned.lattice.size, LANES), np.uint16)
+        at_least = np.zeros((binned.counts.shape[1], longest + 1, LANES), np.uint32)
+        _count_runs(binned.levels, binned.tops, voxels, steps, onward, at_least, *matrices)
+        return matrices
+
+    def describe(matrices: Matrices) -> NDArray[np.float64]:
+        return sizes.features(matrices, binned, longest)
+
+    return by_direction(count, describe, images, cells_each, steps, weights)
 
 
-@kernel("uint16[::1], uint32[::1], int64[::1], uint32[::1], int32[:, :, ::1]")
+@kernel(
+    "uint16[:, ::1], int64[::1], uint32[::1], uint64[::1], uint16[:, ::1], uint32[:, :, ::1], "
+    + TYPES
+)
 def _count_runs(
-    ranks: NDArray[np.uint16],
+    images: NDArray[np.uint16],
+    tops: NDArray[np.int64],
     voxels: NDArray[np.uint32],
-    steps: NDArray[np.int64],
-    onward: NDArray[np.uint32],
-    runs: NDArray[np.int32],
-) -> int:
-    """Fill `runs[direction, level, length - 1]`, and return the longest length.
-
-    Following each run would branch at random. Instead each voxel notes how far its run goes
-    `onward`. That counts the runs of at least each length, and differences give the exact ones.
-    """
-    longest = 1
-    for d in range(len(steps)):
-        ranks_ahead, onward_ahead, matrix = ranks[steps[d] :], onward[steps[d] :], runs[d]
-        for n in range(len(voxels) - 1, -1, -1):
-            voxel = voxels[n]
-            rank = ranks[voxel]
-            further = np.uint32((onward_ahead[voxel] + 1) * (ranks_ahead[voxel] == rank))
-            onward[voxel] = further
-            matrix[np.uint32(rank - 1), further] += 1
-        for g in range(len(matrix)):
-            length = 1
-            while length < matrix.shape[1] and matrix[g, length]:
-                matrix[g, length - 1] -= matrix[g, length]
-                length += 1
-            longest = length if length > longest else longest
-    return longest
-
-
-@kernel("boolean[:, :, ::1], uint32[::1], int64[:, ::1], boolean[::1]")
-def _find_lines(
-    inside: NDArray[np.bool_],
-    voxels: NDArray[np.uint32],
-    directions: Directions,
-    found: NDArray[np.bool_],
+    steps: Steps,
+    passed: NDArray[np.uint32],
+    longer: NDArray[np.uint32],
+    bounds: NDArray[np.int64],
+    rows: NDArray[np.uint16],
+    columns: NDArray[np.uint32],
+    counts: NDArray[np.float64],
 ) -> None:
-    """Mark each direction with two voxels on a line. The first few voxels mostly settle it."""
-    slices, rows, columns = inside.shape
-    for d in range(len(directions)):
-        for voxel in voxels:
-            z, y, x = voxel // (rows * columns), voxel // columns % rows, voxel % columns
-            while not found[d]:
-                z, y, x = z + directions[d, 0], y + directions[d, 1], x + directions[d, 2]
-                if not (0 <= z < slices and 0 <= y < rows and 0 <= x < columns):
-                    break
-                found[d] = inside[z, y, x]
-            if found[d]:
-                break
+    """Following each run would branch at random.
+
+    Instead each voxel notes how many of its run it has `passed`. That counts the runs that are
+    `longer` than each length, and differences give the exact ones.
+    """
+    cell = 0
+    for n in range(len(images)):
+        image = images[n]
+        for d in range(0, len(steps), LANES):
+            lanes = steps[d], steps[d + 1 if d + 1 < len(steps) else d]
+            for v in range(len(voxels)):
+                voxel = voxels[v]
+                level = image[voxel]
+                for lane in range(LANES):
+                    before = voxel - lanes[lane]
+                    length = np.uint16((passed[before, lane] + 1) * (image[before] == level))
+                    passed[voxel, lane] = length
+                    longer[level, length, lane] += 1
+
+            for lane in range(LANES):
+                wanted = d + lane < len(steps)
+                for level in range(1, tops[n] + 1):
+                    length = 0
+                    while longer[level, length, lane]:
+                        runs = longer[level, length, lane] - longer[level, length + 1, lane]
+                        longer[level, length, lane] = 0
+                        length += 1
+                        rows[cell], columns[cell], counts[cell] = level, length, runs
+                        cell += wanted & (runs > 0)
+                if wanted:
+                    bounds[n * len(steps) + d + lane + 1] = cell

@@ -1,81 +1,127 @@
 """Size zone (GLSZM): connected patches of one grey level."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
+from lepidic.features import sizes
 from lepidic.features.binning import Binned
-from lepidic.features.kernels import kernel
-from lepidic.features.lattice import Directions
-from lepidic.features.sizes import size_features
+from lepidic.features.kernels import helper, kernel
+from lepidic.features.lattice import Directions, Joins, Steps
+from lepidic.features.matrices import TYPES, Matrices
 
-NAMES = {
-    "GrayLevelNonUniformity": "level_nonuniformity",
-    "GrayLevelNonUniformityNormalized": "level_nonuniformity_normalized",
-    "GrayLevelVariance": "level_variance",
-    "HighGrayLevelZoneEmphasis": "high",
-    "LargeAreaEmphasis": "large",
-    "LargeAreaHighGrayLevelEmphasis": "large_high",
-    "LargeAreaLowGrayLevelEmphasis": "large_low",
-    "LowGrayLevelZoneEmphasis": "low",
-    "SizeZoneNonUniformity": "size_nonuniformity",
-    "SizeZoneNonUniformityNormalized": "size_nonuniformity_normalized",
-    "SmallAreaEmphasis": "small",
-    "SmallAreaHighGrayLevelEmphasis": "small_high",
-    "SmallAreaLowGrayLevelEmphasis": "small_low",
-    "ZoneEntropy": "entropy",
-    "ZonePercentage": "percentage",
-    "ZoneVariance": "size_variance",
-}
+NAMES = sizes.names(short="SmallArea", long="LargeArea", item="Zone", size="SizeZone")
+
+# A voxel's links are a bit for each of the 13 neighbours before it that has its level.
+NO_LINK = 13
+FIRST_LINK = np.bitwise_count(~np.arange(2**13) & (np.arange(2**13) - 1) & (2**13 - 1))
 
 
-def features(binned: Binned, directions: Directions) -> dict[str, float]:
-    voxels = binned.lattice.voxels
-    parents = np.empty(len(binned.ranks), np.uint32)
-    zones = np.empty((2, len(voxels)), np.int64)
-    count = _find_zones(binned.ranks, voxels, binned.lattice.steps(directions), parents, zones)
-    ranks, zone_sizes = zones[:, :count]
-    # One zone may fill the region, so only the sizes that occur get a column.
-    sizes = np.flatnonzero(np.bincount(zone_sizes))
-    cells = (ranks - 1) * len(sizes) + sizes.searchsorted(zone_sizes)
-    matrix = np.bincount(cells, minlength=len(binned.levels) * len(sizes)).astype(np.int32)
-    return size_features(matrix.reshape(1, -1, len(sizes)), binned, sizes, NAMES)
+def features(binned: Binned, adjacent: Joins) -> NDArray[np.float64]:
+    """features[image]"""
+    voxels, levels = binned.lattice.voxels, binned.counts.shape[1]
+    # Zones of k different sizes take at least k * k / 2 voxels.
+    matrices = Matrices.with_room(len(binned.levels), math.isqrt(2 * len(voxels) * levels))
+    _count_zones(binned.levels, levels, voxels, adjacent.offsets, adjacent.steps, *matrices)
+    return sizes.features(matrices, binned, len(voxels))
 
 
-@kernel("uint16[::1], uint32[::1], int64[::1], uint32[::1], int64[:, ::1]")
-def _find_zones(
-    ranks: NDArray[np.uint16],
+@helper
+def _link(
+    image: NDArray[np.uint16], start: int, stop: int, steps: Steps, links: NDArray[np.uint16]
+) -> None:
+    """Over the lattice, gaps and all: in SIMD lanes that beats skipping them."""
+    centres, found = image[start:stop], links[start:stop]
+    for place in range(len(found)):
+        found[place] = 0
+    for d in range(len(steps)):
+        others, bit = image[start - np.int64(steps[d]) :], np.uint16(1 << d)
+        for place in range(len(found)):
+            found[place] |= bit * (others[place] == centres[place])
+
+
+@helper
+def _join(
     voxels: NDArray[np.uint32],
-    steps: NDArray[np.int64],
+    links: NDArray[np.uint16],
+    steps: NDArray[np.uint32],
+    apart: NDArray[np.uint32],
+    waiting: NDArray[np.uint32],
     parents: NDArray[np.uint32],
-    zones: NDArray[np.int64],
-) -> int:
-    """Write each zone's rank and size as a column of `zones`, and return how many there are.
+) -> None:
+    """Union-find, in which a voxel's parent always comes before it in the lattice.
 
-    This is union-find, in which a voxel's parent always comes before it in the lattice.
+    Two neighbours that touch are in one zone without this voxel, so a link makes all those needless
+    that are not `apart` from it. Most voxels then have one at most, which takes no branch.
     """
-    alike = np.empty(len(steps) + 1, np.int64)
-    for voxel in voxels:
-        found = 0
-        for step in steps:  # gathered with no branch, since matches come at random
-            alike[found] = voxel - step
-            found += ranks[np.uint32(voxel - step)] == ranks[voxel]
-        parents[voxel] = root = voxel
-        for n in range(found):
-            other = parents[np.uint32(alike[n])]
-            while parents[other] != other:
-                parents[other] = parents[parents[other]]
-                other = parents[other]
-            root, joined = (other, root) if other < root else (root, other)
-            parents[joined] = root
-        parents[voxel] = root
-
     count = 0
-    for voxel in voxels:  # from here on, `parents` holds the zone of each voxel that was passed
-        if parents[voxel] == voxel:
-            parents[voxel] = count
-            zones[0, count], zones[1, count] = ranks[voxel], 1
-            count += 1
-        else:
-            parents[voxel] = parents[parents[voxel]]
-            zones[1, parents[voxel]] += 1
-    return count
+    for voxel in voxels:
+        link = FIRST_LINK[links[voxel]]
+        parents[voxel] = voxel
+        parents[voxel] = parents[np.uint32(voxel - steps[link])]
+        links[voxel] &= apart[link]
+        waiting[np.uint32(count)] = voxel
+        count += links[voxel] != 0
+
+    for voxel in waiting[:count]:
+        root, rest = parents[voxel], links[voxel]
+        while rest:
+            link = FIRST_LINK[rest]
+            rest = np.uint16(rest & apart[link])
+            other = parents[np.uint32(voxel - steps[link])]
+            while root != other:  # Rem's method: climb from the later, and splice on the way
+                root, other = (root, other) if root < other else (other, root)
+                above = parents[other]
+                parents[other] = root if root < above else above
+                other = root if above == other else above
+
+
+@kernel(f"uint16[:, ::1], int64, uint32[::1], int64[:, ::1], uint64[::1], {TYPES}")
+def _count_zones(
+    images: NDArray[np.uint16],
+    levels: int,
+    voxels: NDArray[np.uint32],
+    offsets: Directions,
+    steps: Steps,
+    bounds: NDArray[np.int64],
+    rows: NDArray[np.uint16],
+    columns: NDArray[np.uint32],
+    counts: NDArray[np.float64],
+) -> None:
+    back, apart = np.zeros(NO_LINK + 1, np.uint32), np.zeros(NO_LINK + 1, np.uint32)
+    for d in range(len(steps)):
+        back[d] = steps[d]
+        for e in range(len(steps)):
+            for axis in range(3):
+                apart[d] |= (abs(offsets[d, axis] - offsets[e, axis]) > 1) << e
+
+    places = images.shape[1]
+    links, parents = np.empty(places, np.uint16), np.empty(places, np.uint32)
+    members, roots = np.zeros(places, np.uint32), np.empty(len(voxels), np.uint32)
+    latest, cell_of = np.zeros(levels, np.uint32), np.zeros(len(voxels) + 1, np.uint32)
+    cell = 0
+    for n in range(len(images)):
+        image = images[n]
+        _link(image, np.int64(voxels[0]), voxels[-1] + 1, steps, links)
+        _join(voxels, links, back, apart, roots, parents)
+        zones = 0
+        for voxel in voxels:
+            parents[voxel] = root = parents[parents[voxel]]
+            members[root] += 1
+            roots[np.uint32(zones)] = voxel
+            zones += root == voxel
+
+        # Chain each level's zones through their roots, to find the zones that share a cell.
+        for root in roots[:zones]:
+            parents[root], latest[image[root]] = latest[image[root]], root + 1
+        for level in range(levels):
+            first, following, latest[level] = cell, latest[level], 0
+            while following:
+                root = np.uint32(following - 1)
+                size, members[root], following = members[root], 0, parents[root]
+                if cell_of[size] <= first:
+                    rows[cell], columns[cell], counts[cell] = level, size, 0
+                    cell_of[size] = cell = cell + 1
+                counts[cell_of[size] - 1] += 1
+        bounds[n + 1] = cell

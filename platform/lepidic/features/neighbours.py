@@ -6,70 +6,101 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepidic.features.binning import Binned
-from lepidic.features.kernels import kernel
-from lepidic.features.lattice import Directions
+from lepidic.features.kernels import helper, kernel
+from lepidic.features.lattice import Steps
+from lepidic.features.matrices import TYPES, Matrices
 
-BLOCK = 1024  # places of the lattice; their three sums stay in the processor's first cache
+BLOCK = 2048  # places of the lattice; their three sums stay in the processor's first cache
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    dependences: NDArray[np.int32]
-    """Voxels, by level and by how many of their neighbours have that level too."""
+    dependences: Matrices
+    """Voxels, by level and by how many have nearly that level: they and their neighbours."""
+    most: int
+    """The largest that a dependence can be."""
     differences: NDArray[np.float64]
-    """By level, the summed distance of its voxels from their neighbours' mean level."""
+    """By image and level, the summed distance of its voxels from their neighbours' mean level."""
+    alone: NDArray[np.float64]
+    """By image and level, the voxels that have no neighbour."""
 
 
-def sweep(binned: Binned, directions: Directions) -> Neighbours:
-    steps = binned.lattice.steps(directions)
-    dependences = np.zeros((len(binned.levels), 2 * len(steps) + 1), np.int32)
-    differences = np.zeros(len(binned.levels))
+def sweep(binned: Binned, steps: Steps, tolerance: int) -> Neighbours:
+    """A neighbour is dependent if its level is within `tolerance` of the voxel's."""
+    voxels, (images, levels) = binned.lattice.voxels, binned.counts.shape
+    most = min(2 * len(steps) + 1, len(voxels))
+    matrices = Matrices.with_room(images, min(levels * most, len(voxels)))
+    differences, alone = np.zeros((images, levels)), np.zeros((images, levels))
+    tally, tolerance = np.zeros((levels, most), np.uint32), min(tolerance, levels)
     _sweep(
-        binned.ranks,
-        binned.lattice.voxels,
-        binned.levels,
-        np.concatenate([steps, -steps]),
-        np.zeros(len(binned.ranks), np.uint16),
-        dependences,
-        differences,
+        binned.levels, binned.tops, voxels, steps, tolerance, tally, differences, alone, *matrices
     )
-    return Neighbours(dependences, differences)
+    return Neighbours(matrices, most, differences, alone)
+
+
+@helper
+def _sum_block(
+    image: NDArray[np.uint16],
+    start: int,
+    stop: int,
+    steps: Steps,
+    tolerance: int,
+    alike: NDArray[np.uint16],
+    present: NDArray[np.uint16],
+    total: NDArray[np.uint32],
+) -> None:
+    """Over the lattice, gaps and all: in SIMD lanes that beats skipping them."""
+    centres, margin = image[start:stop], np.uint16(tolerance)
+    for place in range(len(centres)):
+        alike[place] = present[place] = total[place] = 0
+    for step in steps:
+        behind, ahead = image[start - np.int64(step) :], image[start + np.int64(step) :]
+        for place in range(len(centres)):
+            centre, one, other = centres[place], behind[place], ahead[place]
+            low = np.uint16(centre - margin) if centre > margin else np.uint16(1)
+            high = np.uint16(centre + margin)
+            alike[place] += ((low <= one) & (one <= high)) + ((low <= other) & (other <= high))
+            present[place] += (one != 0) + (other != 0)
+            total[place] += one + other
 
 
 @kernel(
-    "uint16[::1], uint32[::1], int64[::1], int64[::1], uint16[::1], int32[:, ::1], float64[::1]"
+    "uint16[:, ::1], int64[::1], uint32[::1], uint64[::1], int64, uint32[:, ::1], "
+    f"float64[:, ::1], float64[:, ::1], {TYPES}"
 )
 def _sweep(
-    ranks: NDArray[np.uint16],
+    images: NDArray[np.uint16],
+    tops: NDArray[np.int64],
     voxels: NDArray[np.uint32],
-    levels: NDArray[np.int64],
-    steps: NDArray[np.int64],
-    image: NDArray[np.uint16],
-    dependences: NDArray[np.int32],
+    steps: Steps,
+    tolerance: int,
+    tally: NDArray[np.uint32],
     differences: NDArray[np.float64],
+    alone: NDArray[np.float64],
+    bounds: NDArray[np.int64],
+    rows: NDArray[np.uint16],
+    columns: NDArray[np.uint32],
+    counts: NDArray[np.float64],
 ) -> None:
-    """Take a block of the lattice at a time, gaps and all: in SIMD lanes that beats skipping."""
-    for voxel in voxels:
-        image[voxel] = levels[ranks[voxel] - 1]
-    sums = np.empty((3, BLOCK), np.int32)
-    alike, present, total = sums[0], sums[1], sums[2]
-    n = 0
-    while n < len(voxels):
-        start = np.int64(voxels[n])
-        stop = start + BLOCK if start + BLOCK <= voxels[-1] else voxels[-1] + 1
-        centres = image[start:stop]
-        for place in range(len(centres)):
-            alike[place] = present[place] = total[place] = 0
-        for step in steps:
-            others = image[start + step : stop + step]
-            for place in range(len(centres)):
-                other = others[place]
-                alike[place] += other == centres[place]
-                present[place] += other != 0
-                total[place] += other
-        while n < len(voxels) and voxels[n] < stop:
-            place, g = voxels[n] - start, ranks[voxels[n]] - 1
-            dependences[g, alike[place]] += 1
+    alike, present = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.uint16)
+    total = np.empty(BLOCK, np.uint32)
+    cell, end = 0, voxels[-1] + 1
+    for n in range(len(images)):
+        image, start, stop = images[n], 0, 0
+        for voxel in voxels:
+            if voxel >= stop:
+                start, stop = np.int64(voxel), voxel + BLOCK if voxel + BLOCK < end else end
+                _sum_block(image, start, stop, steps, tolerance, alike, present, total)
+            place, level = np.uint32(voxel - start), image[voxel]
+            tally[level, alike[place]] += 1
             if present[place]:
-                differences[g] += abs(levels[g] - total[place] / present[place])
-            n += 1
+                differences[n, level] += abs(level - total[place] / present[place])
+            else:
+                alone[n, level] += 1
+
+        for level in range(1, tops[n] + 1):
+            for others in range(tally.shape[1]):
+                rows[cell], columns[cell], counts[cell] = level, others + 1, tally[level, others]
+                cell += tally[level, others] > 0
+                tally[level, others] = 0
+        bounds[n + 1] = cell

@@ -11,34 +11,41 @@ NAMES = ("Busyness", "Coarseness", "Complexity", "Contrast", "Strength")
 FLAT_COARSENESS = 1e6  # stands for infinity, in pyradiomics and in IBSI
 
 
-def features(binned: Binned, neighbours: Neighbours) -> dict[str, float]:
-    voxels = len(binned.lattice.voxels)
-    values = _describe(binned.levels, binned.counts / voxels, neighbours.differences, voxels)
-    return dict(zip(NAMES, values, strict=True))
+def features(binned: Binned, neighbours: Neighbours, ibsi: bool) -> NDArray[np.float64]:
+    """features[image]. IBSI leaves out a voxel that has no neighbour; pyradiomics counts it."""
+    counts = binned.counts - neighbours.alone if ibsi else binned.counts
+    table = np.empty((len(counts), len(NAMES)))
+    _describe(counts, neighbours.differences, table)
+    return table
 
 
-@kernel("int64[::1], float64[::1], float64[::1], int64")
+@kernel("float64[:, ::1], float64[:, ::1], float64[:, ::1]")
 def _describe(
-    levels: NDArray[np.int64],
-    shares: NDArray[np.float64],
-    differences: NDArray[np.float64],
-    voxels: int,
-) -> tuple[float, ...]:
-    count = len(levels)
-    total = weighted = imbalance = complexity = contrast = strength = 0.0
-    for i in range(count):
-        total += differences[i]
-        weighted += shares[i] * differences[i]
-        for j in range(i):  # each sum is symmetric, so a pair counts twice
-            gap, both = levels[i] - levels[j], shares[i] + shares[j]
-            imbalance += 2 * abs(levels[i] * shares[i] - levels[j] * shares[j])
-            complexity += 2 * gap * (shares[i] * differences[i] + shares[j] * differences[j]) / both
-            contrast += 2 * gap * gap * shares[i] * shares[j]
-            strength += 2 * gap * gap * both
-    return (
-        weighted / imbalance if imbalance else 0.0,
-        1 / weighted if weighted else FLAT_COARSENESS,
-        complexity / voxels,
-        contrast / (count * (count - 1)) * total / voxels if count > 1 else 0.0,
-        strength / total if total else 0.0,
-    )
+    counts: NDArray[np.float64], differences: NDArray[np.float64], table: NDArray[np.float64]
+) -> None:
+    """Counts stand for shares until the end, so that levels that balance give exactly 0."""
+    for n in range(len(counts)):
+        count, difference = counts[n], differences[n]
+        levels, voxels = 0, 0.0
+        total = weighted = imbalance = complexity = contrast = strength = 0.0
+        for i in range(len(count)):
+            if not count[i]:
+                continue
+            levels += 1
+            voxels += count[i]
+            total += difference[i]
+            weighted += count[i] * difference[i]
+            for j in range(i):
+                if count[j]:  # each sum is symmetric, so a pair counts twice
+                    gap, both = i - j, count[i] + count[j]
+                    imbalance += 2 * abs(i * count[i] - j * count[j])
+                    mixed = count[i] * difference[i] + count[j] * difference[j]
+                    complexity += 2 * gap * mixed / both
+                    contrast += 2 * gap * gap * count[i] * count[j]
+                    strength += 2 * gap * gap * both
+        contrast *= total / (voxels * voxels * voxels)
+        table[n, 0] = weighted / imbalance if imbalance else 0.0
+        table[n, 1] = voxels / weighted if weighted else FLAT_COARSENESS
+        table[n, 2] = complexity / voxels
+        table[n, 3] = contrast / (levels * (levels - 1)) if levels > 1 else 0.0
+        table[n, 4] = strength / voxels / total if total else 0.0

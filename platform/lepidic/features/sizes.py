@@ -1,86 +1,86 @@
 """The statistics of a matrix of grey level by size, which runs, zones and dependences share."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from lepidic.features.binning import Binned
 from lepidic.features.kernels import kernel
+from lepidic.features.matrices import TYPES, Matrices, entropies
 
-STATISTICS = (
-    *("small", "large", "low", "high", "small_low", "small_high", "large_low", "large_high"),
-    *("level_variance", "size_variance", "entropy", "percentage"),
-    *("level_nonuniformity", "level_nonuniformity_normalized"),
-    *("size_nonuniformity", "size_nonuniformity_normalized"),
-)
+STATISTICS = 16
 
 
-def size_features(
-    matrices: NDArray[np.int32], binned: Binned, sizes: NDArray[np.int64], names: dict[str, str]
-) -> dict[str, float]:
-    """The mean over `matrices` of each statistic, under a family's own `names` for them."""
-    rows = np.empty((len(matrices), len(STATISTICS)))
-    _describe(matrices, binned.levels, sizes, len(binned.lattice.voxels), rows)
-    means = dict(zip(STATISTICS, (rows.sum(axis=0) / len(rows)).tolist(), strict=True))
-    return {name: means[statistic] for name, statistic in names.items()}
+def names(short: str, long: str, item: str, size: str) -> tuple[str, ...]:
+    """The statistics in the order of `features`, in a family's own words."""
+    return (
+        *(f"{short}Emphasis", f"{long}Emphasis"),
+        *(f"LowGrayLevel{item}Emphasis", f"HighGrayLevel{item}Emphasis"),
+        *(f"{short}LowGrayLevelEmphasis", f"{short}HighGrayLevelEmphasis"),
+        *(f"{long}LowGrayLevelEmphasis", f"{long}HighGrayLevelEmphasis"),
+        *("GrayLevelNonUniformity", "GrayLevelNonUniformityNormalized"),
+        *(f"{size}NonUniformity", f"{size}NonUniformityNormalized"),
+        *(
+            "GrayLevelVariance",
+            *(f"{item or size}{n}" for n in ("Variance", "Entropy", "Percentage")),
+        ),
+    )
 
 
-@kernel("int32[:, :, ::1], int64[::1], int64[::1], int64, float64[:, ::1]")
+def features(matrices: Matrices, binned: Binned, largest: int) -> NDArray[np.float64]:
+    """features[matrix], where no size is above `largest`."""
+    bits = entropies(matrices.bounds, matrices.counts)
+    table = np.empty((len(bits), STATISTICS))
+    _describe(*matrices, bits, np.zeros(binned.counts.shape[1]), np.zeros(largest + 1), table)
+    return table
+
+
+@kernel(f"{TYPES}, float64[::1], float64[::1], float64[::1], float64[:, ::1]")
 def _describe(
-    matrices: NDArray[np.int32],
-    levels: NDArray[np.int64],
-    sizes: NDArray[np.int64],
-    voxels: int,
-    rows: NDArray[np.float64],
+    bounds: NDArray[np.int64],
+    levels: NDArray[np.uint16],
+    sizes: NDArray[np.uint32],
+    counts: NDArray[np.float64],
+    bits: NDArray[np.float64],
+    by_level: NDArray[np.float64],
+    by_size: NDArray[np.float64],
+    table: NDArray[np.float64],
 ) -> None:
-    """Sum a level's row first, so that a cell, where it is not empty, costs a few products."""
-    by_level = np.empty(len(levels), np.int64)
-    by_size = np.empty(len(sizes), np.int64)
-    for m in range(len(matrices)):
-        for s in range(len(sizes)):
-            by_size[s] = 0
-        total = level_sum = size_sum = information = 0.0
+    """Only the cells are walked, never the margins: one zone may be as large as the region."""
+    for m in range(len(table)):
+        cells = range(np.uint64(bounds[m]), np.uint64(bounds[m + 1]))
+        total = level_sum = size_sum = 0.0
         small = large = low = high = small_low = small_high = large_low = large_high = 0.0
-        for g in range(len(levels)):
-            by_level[g] = 0
-            row_small = row_large = 0.0
-            for s in range(len(sizes)):
-                count = matrices[m, g, s]
-                if count:
-                    size = float(sizes[s])
-                    by_level[g] += count
-                    by_size[s] += count
-                    size_sum += count * size
-                    row_small += count / (size * size)
-                    row_large += count * (size * size)
-                    information += count * math.log2(count)
-            square = float(levels[g] * levels[g])
-            total += by_level[g]
-            level_sum += by_level[g] * levels[g]
-            small += row_small
-            large += row_large
-            low += by_level[g] / square
-            high += by_level[g] * square
-            small_low += row_small / square
-            small_high += row_small * square
-            large_low += row_large / square
-            large_high += row_large * square
+        for cell in cells:
+            count, level, size = counts[cell], float(levels[cell]), float(sizes[cell])
+            by_level[levels[cell]] += count
+            by_size[sizes[cell]] += count
+            total += count
+            level_sum += count * level
+            size_sum += count * size
+            bright, dark = level * level, 1 / (level * level)
+            as_large, as_small = count * (size * size), count / (size * size)
+            small += as_small
+            large += as_large
+            low += count * dark
+            high += count * bright
+            small_low += as_small * dark
+            small_high += as_small * bright
+            large_low += as_large * dark
+            large_high += as_large * bright
 
+        mean_level, mean_size = level_sum / total, size_sum / total
         level_spread = level_squares = size_spread = size_squares = 0.0
-        for g in range(len(levels)):
-            off = levels[g] - level_sum / total
-            level_spread += by_level[g] * off * off
-            level_squares += by_level[g] * by_level[g]
-        for s in range(len(sizes)):
-            off = sizes[s] - size_sum / total
-            size_spread += by_size[s] * off * off
-            size_squares += by_size[s] * by_size[s]
+        for cell in cells:
+            count, level, size = counts[cell], levels[cell], sizes[cell]
+            level_spread += count * (level - mean_level) * (level - mean_level)
+            size_spread += count * (size - mean_size) * (size - mean_size)
+            level_squares += count * by_level[level]
+            size_squares += count * by_size[size]
+        for cell in cells:
+            by_level[levels[cell]] = by_size[sizes[cell]] = 0
 
         emphases = small, large, low, high, small_low, small_high, large_low, large_high
-        bits = total * math.log2(total) - information
-        spreads = level_spread, size_spread, bits, total * total / voxels
         squares = level_squares, level_squares / total, size_squares, size_squares / total
-        sums = emphases + spreads + squares  # in the order of STATISTICS
-        for column in range(len(sums)):
-            rows[m, column] = sums[column] / total
+        for column, value in enumerate(emphases + squares + (level_spread, size_spread)):
+            table[m, column] = value / total
+        table[m, -2], table[m, -1] = bits[m], total / size_sum
