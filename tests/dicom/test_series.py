@@ -16,7 +16,7 @@ from lepidic.dicom.series import stack
 from lepidic.dicom.slices import Slice
 from lepidic.errors import InputError
 from lepidic.imaging.itk import from_sitk
-from tests.scans import GRID, Scan, save
+from tests.scans import GRID, Scan, noise, save
 
 PLANE = Slice(16, 16, orientation=(1, 0, 0, 0, 1, 0), pixel_spacing=(0.7, 0.7))
 
@@ -59,6 +59,21 @@ def test_a_block_opens_only_its_own_slices(tmp_path):
     for _, path in [*volume.slices[:3], *volume.slices[5:]]:
         path.unlink()
     assert np.array_equal(volume.read(box := np.s_[3:5, 2:9, 0:38]), scan.hu[box])
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEG2000Lossless, uid.JPEGLSLossless, uid.RLELossless])
+def test_a_compressed_slice_is_decoded_once_and_only_a_few_are_kept(tmp_path, monkeypatch, syntax):
+    scan = Scan(hu=noise(shape=(10, 40, 38)), grid=replace(GRID, shape=(10, 40, 38)))
+    for dataset in scan.slices:
+        dataset.compress(syntax)
+    monkeypatch.setattr("lepidic.dicom.series.DECODED_BYTES", scan.hu[:3].nbytes)
+    volume, _ = read_series(scan.save(tmp_path))
+    assert np.array_equal(volume.read(volume.grid.box), scan.hu)
+    for _, path in volume.slices:
+        path.unlink()
+    assert np.array_equal(volume.read(box := np.s_[7:10, 2:9, 5:30]), scan.hu[box])
+    with pytest.raises(FileNotFoundError):
+        volume.read(np.s_[6:7, 2:9, 5:30])
 
 
 @pytest.mark.parametrize("signed", [0, 1])

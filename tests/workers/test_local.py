@@ -12,7 +12,7 @@ from lepidic.store import queue
 from lepidic.store.queue import Request
 from lepidic.store.tables import AuditEvent
 from lepidic_workers import local
-from lepidic_workers.kinds import KINDS, Kind
+from lepidic_workers.kinds import KINDS, Kind, Ready, batches
 from lepidic_workers.runner import run_batch
 from lepidic_workers.waiting import dispatcher_for, wait
 from tests.servers import wait_until
@@ -45,6 +45,13 @@ def test_troubled_jobs_hold_up_no_other_and_each_result_is_written_once(store, m
     assert "ValueError" in quoting.cause
     assert "Secret" not in quoting.cause
     assert list_items(store, "jobs")[2]["attempts"] == queue.MAX_ATTEMPTS
+
+
+def test_batches_shrink_toward_the_end_and_a_job_that_was_tried_goes_alone():
+    jobs = [Ready(number, "extract", was_tried=number < 2) for number in range(150)]
+    found = list(batches(jobs, runners=2))
+    assert [job for batch in found for job in batch] == list(range(150))
+    assert list(map(len, found)) == [1, 1, 48, 48, 26, 13, 7, 3, 2, 1]
 
 
 def test_a_job_that_outlasts_its_lease_keeps_it(store, monkeypatch):

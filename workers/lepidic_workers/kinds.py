@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lepidic.parallel import chunks
-
 
 @dataclass(frozen=True)
 class Kind:
@@ -37,11 +35,14 @@ class Ready(NamedTuple):
 
 
 def batches(jobs: Iterable[Ready], runners: int) -> Iterator[list[int]]:
-    """Small enough to give every runner work. A job that is tried again goes alone, so that one
-    which kills its process costs the others of its batch a single attempt."""
+    """They shrink toward the end, so that every runner has work until then. A job that is tried
+    again goes alone, so that one which kills its process costs the others a single attempt."""
     groups: dict[tuple[str, bool], list[int]] = defaultdict(list)
     for job in jobs:
         groups[job.kind, job.was_tried].append(job.id)
     for (kind, was_tried), ids in groups.items():
-        size = 1 if was_tried else min(KINDS[kind].batch, math.ceil(len(ids) / runners))
-        yield from chunks(ids, size)
+        start, most = 0, 1 if was_tried else KINDS[kind].batch
+        while start < len(ids):
+            size = min(most, math.ceil((len(ids) - start) / runners))
+            yield ids[start : start + size]
+            start += size

@@ -5,17 +5,21 @@ import pkgutil
 import textwrap
 import threading
 import traceback
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Mapper, Session, object_mapper
 
 from lepidic.errors import InputError
 from lepidic.store import Store, queue
 from lepidic.store.queue import Claim
-from lepidic.store.tables import Base
+from lepidic.store.tables import Base, Model
 from lepidic_workers.kinds import KINDS
 
 log = logging.getLogger(__name__)
@@ -44,14 +48,31 @@ def run_batch(store: Store, ids: Sequence[int], runner: str) -> None:
                 errors[claim.id] = _describe(claim, error), True
                 log.warning("Job %d, attempt %d: %s", claim.id, claim.attempt, errors[claim.id][0])
 
-    with store.write(in_turn=False) as session, session.no_autoflush:
-        for job in queue.finish(session, [claim for claim in claims if claim.id in results]):
-            for row in results[job]:
-                session.merge(row)
+    with store.write(in_turn=False) as session:
+        ours = queue.finish(session, [claim for claim in claims if claim.id in results])
+        _write(session, [row for job in ours for row in results[job]])
         for claim in claims:
             if claim.id in errors:
                 message, may_pass = errors[claim.id]
                 queue.fail(session, claim, message, retry=may_pass)
+
+
+def _write(session: Session, rows: Sequence[Base]) -> None:
+    """Each row takes the place of any with its key. A statement per row would outlast many jobs."""
+    dialect = import_module(f"sqlalchemy.dialects.{session.get_bind().dialect.name}")
+    alike: dict[tuple[Mapper[Base], tuple[str, ...]], list[dict[str, Any]]] = defaultdict(list)
+    for row in rows:
+        if isinstance(row, Model):  # a training fills in a few columns of a row that exists
+            session.merge(row)
+        else:
+            mapper = object_mapper(row)
+            values = {key: value for key, value in vars(row).items() if key in mapper.columns}
+            alike[mapper, tuple(values)].append(values)
+    for (mapper, columns), group in alike.items():
+        inserting = dialect.insert(mapper.local_table)
+        new = {column: inserting.excluded[column] for column in columns}
+        replacing = inserting.on_conflict_do_update(index_elements=mapper.primary_key, set_=new)
+        session.execute(replacing, group)
 
 
 @contextmanager

@@ -1,15 +1,16 @@
 """Slices into one regular volume, or the reason why they are none."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.dicom.slices import Slice
+from lepidic.dicom.slices import Slice, decode, gives_whole_hu
 from lepidic.errors import InputError
 from lepidic.imaging import Box, Grid
 from lepidic.imaging.grid import box_shape
@@ -19,20 +20,37 @@ POSITION_TOLERANCE_MM = 0.1  # some scanners round positions to a tenth of a mil
 STEP_TOLERANCE = 0.1  # of the slice spacing, where that is less
 DRIFT_TOLERANCE = 0.25  # pixels that a slice may lie to the side of the first
 PLANE_TOLERANCE = 1e-4  # between two slices' direction cosines, and their pixel spacings in mm
+DECODED_BYTES = 128 * 2**20  # 256 slices of the usual size
 
 
-@dataclass(frozen=True)
 class SeriesVolume:
-    """Reads a block from the files of its own slices, and opens no other."""
+    """Reads a block from the files of its own slices, and opens no other.
 
-    grid: Grid
-    slices: Sequence[tuple[Slice, Path]]
+    Its values are int32 if those of every slice are whole, and float64 otherwise. A caller that
+    knows each slope and intercept gives `rescales`, and only the slices read are then looked at.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        slices: Sequence[tuple[Slice, Path]],
+        rescales: Iterable[Sequence[float]] | None = None,
+    ) -> None:
+        self.grid, self.slices = grid, slices
+        rescales = rescales or ((layout.slope, layout.intercept) for layout, _ in slices)
+        self._type = np.int32 if all(gives_whole_hu(*each) for each in rescales) else np.float64
+        self._decode = lru_cache(DECODED_BYTES // (2 * math.prod(grid.shape[1:])))(decode)
 
     def read(self, box: Box) -> NDArray[Any]:
-        whole = all(layout.has_whole_hu for layout, _ in self.slices)
-        block = np.empty(box_shape(box), np.int32 if whole else np.float64)
-        for plane, (layout, path) in zip(block, self.slices[box[0]], strict=True):
-            plane[:] = layout.read(path, box[1], box[2])
+        _, rows, columns = box
+        block = np.empty(box_shape(box), self._type)
+        for plane, index in zip(block, range(len(self.slices))[box[0]], strict=True):
+            layout, path = self.slices[index]
+            if layout.offset is None:
+                plane[:] = self._decode(path)[rows, columns]
+            else:
+                plane[:] = layout.read_in_place(path, rows)[:, columns]
+            layout.rescale(plane)
         return block
 
 

@@ -1,20 +1,22 @@
-"""One CT slice: where it lies, and how to get its pixels in HU."""
+"""One CT slice: where it lies, and how to get its pixels in HU.
+
+pydicom is imported where it is used: it is slow to load, and pixels that lie in place need none.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydicom import Dataset, uid
-from pydicom.dataelem import RawDataElement
 
-from lepidic.dicom.files import damage_explained, number, numbers, parse, text
 from lepidic.errors import InputError
 
+if TYPE_CHECKING:
+    from pydicom import Dataset
+
 MAX_SIDE = 4096  # pixels; the largest CT matrix in use is 2048
-_READ_IN_PLACE = {uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,12 @@ class Slice:
     """Why it can be part of no volume in HU."""
 
     @classmethod
-    def of(cls, dataset: Dataset) -> Self:
+    def of(cls, dataset: "Dataset") -> Self:
+        from pydicom import uid
+        from pydicom.dataelem import RawDataElement
+
+        from lepidic.dicom.files import number, numbers, text
+
         pixels = dataset.get_item("PixelData")
         if not isinstance(pixels, RawDataElement) or not pixels.value:
             raise InputError("it is truncated: it ends before its pixels. Export it again")
@@ -61,13 +68,14 @@ class Slice:
         slope, intercept = number(dataset, "RescaleSlope"), number(dataset, "RescaleIntercept")
         if not (position and orientation and spacing):
             return cls(rows, columns, fault="no position, orientation or pixel spacing")
-        if not slope or intercept is None or not _is_in_hu(dataset):
+        if not slope or intercept is None or not _is_in_hu(dataset, text(dataset, "RescaleType")):
             return cls(rows, columns, fault="values that are not Hounsfield units")
         if native and len(pixels.value) > expected + 1:
             return cls(rows, columns, fault="more pixels than the header says")
         if not native and not _decodes(dataset):
             return cls(rows, columns, fault=f"pixels that cannot be decoded from {syntax.name}")
-        in_place = syntax in _READ_IN_PLACE and dataset.BitsAllocated == 16
+        plain = syntax in {uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian}
+        in_place = plain and dataset.BitsAllocated == 16
         return cls(
             *(rows, columns, position, orientation, spacing, slope, intercept),
             offset=pixels.value_tell if in_place else None,
@@ -76,26 +84,41 @@ class Slice:
             derived=text(dataset, "ImageType").upper().startswith("DERIVED"),
         )
 
-    @property
-    def has_whole_hu(self) -> bool:
-        return float(self.slope).is_integer() and float(self.intercept).is_integer()
-
     def read(self, path: Path, rows: slice, columns: slice) -> NDArray[np.float64]:
-        """A rectangle in HU. An uncompressed file is read from its first row to its last only."""
-        stored: NDArray[Any]
-        if self.offset is None:
-            with damage_explained():
-                stored = parse(path.read_bytes()).pixel_array[rows, columns]
-        else:
-            stored = np.fromfile(
-                path,
-                dtype="<i2" if self.signed else "<u2",
-                count=(rows.stop - rows.start) * self.columns,
-                offset=self.offset + 2 * rows.start * self.columns,
-            ).reshape(rows.stop - rows.start, self.columns)[:, columns]
-            unused = 16 - self.bits  # they may hold an overlay, or lack the sign
+        """A rectangle in HU."""
+        stored = decode(path)[rows] if self.offset is None else self.read_in_place(path, rows)
+        return self.rescale(stored[:, columns].astype(np.float64))
+
+    def read_in_place(self, path: Path, rows: slice) -> NDArray[Any]:
+        """The stored values of these rows, with no other part of the file read."""
+        assert self.offset is not None
+        with path.open("rb", buffering=0) as file:
+            file.seek(self.offset + 2 * rows.start * self.columns)
+            content = file.read(2 * (rows.stop - rows.start) * self.columns)
+        stored = np.frombuffer(content, "<i2" if self.signed else "<u2")
+        if unused := 16 - self.bits:  # they may hold an overlay, or lack the sign
             stored = stored << unused >> unused
-        return stored * float(self.slope) + self.intercept
+        return stored.reshape(rows.stop - rows.start, self.columns)
+
+    def rescale(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Turn stored values into HU where they lie, in an array of a type that holds both."""
+        if self.slope != 1:
+            values *= values.dtype.type(self.slope)
+        values += values.dtype.type(self.intercept)
+        return values
+
+
+def gives_whole_hu(slope: float, intercept: float) -> bool:
+    """Whether this rescale turns 16-bit values into whole numbers that 32 bits hold."""
+    return slope % 1 == intercept % 1 == 0 and abs(slope) * 2**16 + abs(intercept) < 2**31
+
+
+def decode(path: Path) -> NDArray[Any]:
+    """All of a file's stored values."""
+    from lepidic.dicom.files import damage_explained, parse
+
+    with damage_explained():
+        return _pixels(parse(path.read_bytes()))
 
 
 def same_slice(one: Slice, one_path: Path, other: Slice, other_path: Path) -> bool:
@@ -110,17 +133,30 @@ def same_slice(one: Slice, one_path: Path, other: Slice, other_path: Path) -> bo
     return np.array_equal(one.read(one_path, *whole), other.read(other_path, *whole))
 
 
-def _is_in_hu(dataset: Dataset) -> bool:
+def _is_in_hu(dataset: "Dataset", unit: str) -> bool:
     """Iodine maps and screen captures are stored as CT too. "US" is the unit left unspecified."""
     return (
-        text(dataset, "RescaleType").upper() in {"", "HU", "US"}
+        unit.upper() in {"", "HU", "US"}
         and dataset.get("SamplesPerPixel", 1) == 1
         and 8 < dataset.BitsStored <= dataset.BitsAllocated
     )
 
 
-def _decodes(dataset: Dataset) -> bool:
+def _pixels(dataset: "Dataset") -> NDArray[Any]:
+    """pydicom would try GDCM first, which takes a sixth longer or more where it has a rival."""
+    from pydicom import uid
+    from pydicom.pixels.utils import pixel_array
+
+    fastest = {
+        **dict.fromkeys(uid.JPEG2000TransferSyntaxes, "pylibjpeg"),
+        **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
+    }
+    plugin = fastest.get(dataset.file_meta.TransferSyntaxUID, "")
+    return pixel_array(dataset, decoding_plugin=plugin)
+
+
+def _decodes(dataset: "Dataset") -> bool:
     try:
-        return dataset.pixel_array.shape == (dataset.Rows, dataset.Columns)
+        return _pixels(dataset).shape == (dataset.Rows, dataset.Columns)
     except (RuntimeError, ValueError):  # pydicom's words for "no decoder" and "bad data"
         return False
