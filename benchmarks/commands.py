@@ -6,13 +6,12 @@ It needs the public data in LEPIDIC_TEST_DATA, pyradiomics, PostgreSQL and Redis
 """
 
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pydicom
 
+from benchmarks.timing import heading, metered, row
 from lepidic.parallel import limit_threads
 from lepidic.settings import Settings
 from tests.scans import read_csv, save_table
@@ -24,30 +23,20 @@ DATA = Path(os.environ.get("LEPIDIC_TEST_DATA", ROOT.parent / "shared" / "data")
 CHEST = DATA / "chest_ct/LIDC-IDRI-0001"
 CHEST_MASK = CHEST / "masks/nodule_01_annotation_0.nrrd"
 CHESTS = 20
+ORIGINAL = ("--profile", "original")  # the 107 features that the peer computes
 
 
-# A child's peak memory starts at its parent's, so a small process stands between them.
-METER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
-"""
-
-
-def timed(name: str, command: list[object], environment: dict[str, str] | None = None) -> None:
-    """Wall time, and the peak memory of the command's largest process."""
-    meter = [sys.executable, "-c", METER, sys.executable, *map(str, command)]
-    seconds, megabytes = map(float, subprocess.check_output(meter, env=environment).split())
-    print(f"  {name:24}{seconds:7.1f} s{megabytes:7.0f} MB", flush=True)
+def table(title: str) -> None:
+    heading(title, "Command", "Wall seconds", "MB, in its largest process")
 
 
 def ours(lepidic: Program, name: str, *arguments: object) -> None:
-    timed(name, ["-m", "lepidic", *name.split(), *arguments], lepidic.environment)
+    row(f"`{name}`", *metered(["-m", "lepidic", *name.split(), *arguments], lepidic.environment))
 
 
-def peer(table: Path) -> None:
-    timed("pyradiomics script", [ROOT / "benchmarks/peer.py", table, table.with_name("peer.csv")])
+def peer(cases: Path) -> None:
+    script = [ROOT / "benchmarks/peer.py", cases, cases.with_name("peer.csv")]
+    row("pyradiomics script", *metered(script))
 
 
 def cohort(folder: Path, copies: int) -> tuple[Path, Path]:
@@ -55,22 +44,22 @@ def cohort(folder: Path, copies: int) -> tuple[Path, Path]:
     source = DATA / "lidc_nodule_cohort"
     cases, labels = ["image,mask,patient,nodule"], ["patient,nodule,malignant"]
     for copy in range(copies):
-        for row in read_csv(source / "MetadatabyNoduleMaxVoting.csv"):
+        for case in read_csv(source / "MetadatabyNoduleMaxVoting.csv"):
             name, key = (
-                "{patient_id}_R_{nodule_id}.nii.gz".format(**row),
+                "{patient_id}_R_{nodule_id}.nii.gz".format(**case),
                 "{patient_id},{nodule_id}",
             )
             if (source / "image" / name).exists():
-                key = f"{copy}-{key.format(**row)}"
+                key = f"{copy}-{key.format(**case)}"
                 cases.append(f"{source}/image/{name},{source}/nodule_mask/{name},{key}")
-                labels.append(f"{key},{row['Diagnosis_value']}")
+                labels.append(f"{key},{case['Diagnosis_value']}")
     return save_table(folder / "cases.csv", *cases), save_table(folder / "labels.csv", *labels)
 
 
 def main_job(lepidic: Program, cases: Path, labels: Path) -> None:
     ours(lepidic, "import cases", cases)
-    ours(lepidic, "extract")
-    ours(lepidic, "export features", cases.with_name("features.csv"))
+    ours(lepidic, "extract", *ORIGINAL)
+    ours(lepidic, "export features", cases.with_name("features.csv"), *ORIGINAL)
     ours(lepidic, "import labels", labels)
     ours(lepidic, "train", "m", "--recipe", "radiomics", "--target", "malignant")
     ours(lepidic, "score", "m")
@@ -94,27 +83,27 @@ def chests(folder: Path) -> Path:
 
 
 def main(folder: Path) -> None:
-    print("The demo, with the engine not yet compiled")
+    table("The demo, with the engine not yet compiled")
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "numba")
     ours(Program(Settings(folder)), "demo", folder / "demo")
     limit_threads()  # the peer's too: its processes fill the cores
 
-    print(f"{CHESTS} chest CTs of 133 slices, one nodule each")
+    table(f"{CHESTS} chest CTs of 133 slices, one nodule each")
     lepidic = Program(Settings(folder / "chests"))
     peer(chests(folder))
     ours(lepidic, "ingest", folder / "scans")
-    ours(lepidic, "extract")
+    ours(lepidic, "extract", *ORIGINAL)
     ours(lepidic, "export dicom", folder / "results")
-    print("One of them")
+    table("One of them")
     peer(save_table(folder / "one.csv", "image,mask", f"{CHEST / 'ct'},{CHEST_MASK}"))
-    ours(lepidic, "features", CHEST / "ct", CHEST_MASK)
+    ours(lepidic, "features", CHEST / "ct", CHEST_MASK, *ORIGINAL)
 
     for copies in (1, 10):
         cases, labels = cohort(folder, copies)
-        print(f"{725 * copies:,} nodule crops, on SQLite in local processes")
+        table(f"{725 * copies:,} nodule crops, on SQLite in local processes")
         peer(cases)
         main_job(Program(Settings(folder / f"local-{copies}")), cases, labels)
-        print(f"{725 * copies:,} nodule crops, on PostgreSQL and Celery")
+        table(f"{725 * copies:,} nodule crops, on PostgreSQL and Celery")
         with postgres(durable=True) as server, redis_server() as broker:
             lepidic = Program(Settings(folder / f"celery-{copies}", new_database(server), broker))
             with lepidic.worker():

@@ -1,20 +1,25 @@
-"""Time the built-in engine beside pyradiomics, on one thread, for the 107 original features.
+"""Time the built-in engine beside pyradiomics and pictologics, on one thread.
 
-    python benchmarks/engine.py
+    python3.12 -m venv .peer && .peer/bin/pip install pictologics==0.9.0
+    python -m benchmarks.engine --pictologics .peer/bin/python
 
-pyradiomics gets its best case: images cropped to the nodule, and no diagnostics. The built-in
-engine is timed as jobs call it (`compute`), and as a script does (`extract`) on the same crops.
-The real CT comes from LEPIDIC_TEST_DATA.
+pictologics compiles for about six minutes at its first import; `pictologics_peer.py` says what it
+computes. Every engine gets the same crops, and pyradiomics reports no diagnostics. Lepidic is timed
+through `lepidic.features.extract`. The real CT comes from LEPIDIC_TEST_DATA.
 """
 
+import argparse
+import json
 import logging
 import os
+import random
 import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -22,98 +27,141 @@ import SimpleITK as sitk
 from radiomics.featureextractor import RadiomicsFeatureExtractor
 from threadpoolctl import threadpool_limits
 
-from lepidic.features import DEFAULT_PROFILE, Profile, extract
-from lepidic.features.engine import compute, warm_up
-from lepidic.imaging import Grid, Mask, Volume
-from lepidic.imaging.grid import box_between
-from lepidic.imaging.itk import from_sitk, select, to_sitk
+from benchmarks.timing import heading, metered, milliseconds, row
+from benchmarks.workloads import SPLINE_MARGIN, WORKLOADS, crop, nodule
+from lepidic.features import Profile, extract
+from lepidic.features.engine import warm_up
+from lepidic.features.profile import BUILT_IN
+from lepidic.parallel import limit_threads
 
-DATA = Path(os.environ.get("LEPIDIC_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
-SCAN = Grid((300, 512, 512), (1.0, 0.7, 0.7))
-ROUNDS = 3
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("LEPIDIC_TEST_DATA", ROOT.parent / "shared" / "data"))
+SAMPLES = {"A": 100, "B": 20}
+WIDE_MARGIN = 50  # voxels: room for any built-in profile's shell and filters
 
-Case = tuple[Volume, Mask]
-
-
-def synthetic_nodule(diameter_mm: float) -> Case:
-    """A noisy ground-glass ball, denser at its centre, in a whole scan of even lung."""
-    centre = np.array(SCAN.shape) // 2
-    box = box_between(centre - 30, centre + 30)
-    offsets = (np.moveaxis(np.mgrid[box], 0, -1) - centre) * SCAN.spacing
-    radius = np.linalg.norm(offsets, axis=-1) / (diameter_mm / 2)
-    scan = np.full(SCAN.shape, -850, np.int16)
-    noise = np.random.default_rng(0).normal(0, 60, radius.shape)
-    scan[box] = -850 + 550 * np.exp(-(radius**2)) + noise
-    return Volume(scan, SCAN), Mask.from_array(radius <= 1, SCAN, centre - 30)
+Case = tuple[sitk.Image, sitk.Image]
+Parameters = dict[str, Any]
+Timer = Callable[[Parameters, Case], float]
 
 
-def cohort() -> list[Case]:
+def lepidic(parameters: Parameters, *cases: Case) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "workload.json")).write_text(json.dumps(parameters))
+        profile = Profile.load(file)
+    return milliseconds([partial(extract, *case, profile) for case in cases])
+
+
+def pyradiomics(parameters: Parameters, *cases: Case) -> float:
+    peer = RadiomicsFeatureExtractor(parameters)
+    peer.settings["additionalInfo"] = False
+    return milliseconds([partial(peer.execute, *case) for case in cases])
+
+
+@contextmanager
+def pictologics(python: str) -> Iterator[Timer]:
+    """It waits in its own process, so that each workload's times are taken moments apart."""
+
+    def timer(parameters: Parameters, case: Case) -> float:
+        assert peer.stdin and peer.stdout
+        image, mask = map(sitk.GetArrayFromImage, case)
+        settings = {"spacing": case[0].GetSpacing(), "parameters": json.dumps(parameters)}
+        np.savez(file := Path(folder, "case.npz"), image=image, mask=mask, **settings)
+        print(file, file=peer.stdin, flush=True)
+        return float(peer.stdout.readline())
+
+    command = [Path(python).absolute(), "-m", "benchmarks.pictologics_peer"]
+    environment = os.environ | {"PICTOLOGICS_NUM_THREADS": "1"}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=ROOT, env=environment, **pipes) as peer,
+    ):
+        timer(WORKLOADS["A"].parameters, WORKLOADS["A"].images())  # returns once it has started
+        yield timer
+
+
+def workloads(letters: str, python: str | None) -> None:
+    with pictologics(python) if python else nullcontext() as rival:
+        peers: dict[str, Timer] = {"pyradiomics": pyradiomics}
+        peers |= {"pictologics": rival} if rival else {}
+        columns = [column for name in peers for column in (name, "Ratio")]
+        heading("Synthetic CT, in ms of processor time", "Workload", "Lepidic", *columns)
+        ratios = []
+        for letter in letters:
+            description, parameters, images = WORKLOADS[letter]
+            ours = lepidic(parameters, case := images())
+            times = [peer(parameters, case) for peer in peers.values()]
+            ratios.append([theirs / ours for theirs in times])
+            cells = (cell for theirs in times for cell in (theirs, theirs / ours))
+            row(f"{letter}: {description}", ours, *cells)
+    means = map(geometric_mean, zip(*ratios, strict=True))
+    row("Geometric mean", "", *(cell for mean in means for cell in ("", mean)))
+
+
+def real_nodules(count: int) -> list[Case]:
+    """A seeded sample, of the crops on which pyradiomics' B-spline is sound."""
     folder = DATA / "lidc_nodule_cohort"
+    names = sorted(path.name for path in (folder / "image").iterdir())
+    random.Random(0).shuffle(names)
     cases = []
-    for path in sorted((folder / "image").iterdir()):
-        volume = from_sitk(sitk.ReadImage(path))
-        labels = sitk.GetArrayFromImage(sitk.ReadImage(folder / "nodule_mask" / path.name))
-        cases.append((volume, select(Volume(labels, volume.grid))))
+    while len(cases) < count:
+        name = names.pop()
+        image, mask = (sitk.ReadImage(folder / kind / name) for kind in ("image", "nodule_mask"))
+        if min(image.GetSize()) >= 3:
+            mask.CopyInformation(image)
+            cases.append((image, mask != 0))
     return cases
 
 
-def as_images(case: Case, cropped: bool) -> tuple[sitk.Image, sitk.Image]:
-    volume, mask = case
-    box = mask.box if cropped else volume.grid.box
-    grid = volume.grid.crop(box)
-    labels = mask.within(box).view(np.uint8)
-    return to_sitk(Volume(volume.read(box), grid)), to_sitk(Volume(labels, grid))
+def cohort() -> None:
+    heading("Real LIDC nodules, in ms each", "Settings", "Lepidic", "pyradiomics", "Ratio")
+    for letter, count in SAMPLES.items():
+        cases, parameters = real_nodules(count), WORKLOADS[letter].parameters
+        ours, theirs = (engine(parameters, *cases) for engine in (lepidic, pyradiomics))
+        row(f"{letter}, on {count} nodules", ours, theirs, theirs / ours)
 
 
-def milliseconds(function: Callable[..., Any], calls: Sequence[tuple[Any, ...]]) -> float:
-    """Processor time per call, in the best of a few rounds."""
-    rounds = []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        for arguments in calls:
-            function(*arguments)
-        rounds.append(time.process_time() - start)
-    return 1000 * min(rounds) / len(calls)
+def profiles() -> None:
+    heading("Built-in profiles on synthetic CT, in ms", "Profile", "Features", "10 mm", "25 mm")
+    cases = [crop(nodule(diameter), WIDE_MARGIN) for diameter in (10, 25)]
+    for name in BUILT_IN:
+        profile = Profile.load(name)
+        times = (milliseconds([partial(extract, *case, profile)]) for case in cases)
+        row(f"`{name}`", len(profile.feature_names), *times)
 
 
-def start_up_seconds(cache: str) -> float:
-    start = time.perf_counter()
-    program = "from lepidic.features.engine import warm_up; warm_up()"
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
-    return time.perf_counter() - start
+def growth() -> None:
+    heading("A synthetic nodule of ten times the volume", "", "25 mm", "54 mm", "Ratio")
+    small, large = masks = nodule(25), nodule(54)
+    row("Voxels", small.voxels, large.voxels, large.voxels / small.voxels)
+    for letter, margin in (("A", 0), ("B", SPLINE_MARGIN)):
+        times = [lepidic(WORKLOADS[letter].parameters, crop(mask, margin)) for mask in masks]
+        row(f"{letter}'s settings, ms", *times, times[1] / times[0])
+
+
+def start_up() -> None:
+    heading("Starting the engine in a new process", "", "Wall seconds", "MB")
+    command = ["-c", "from lepidic.features.engine import warm_up; warm_up()"]
+    with tempfile.TemporaryDirectory() as cache:
+        for name in ("The first time, when it compiles", "After that"):
+            row(name, *metered(command, os.environ | {"NUMBA_CACHE_DIR": cache}))
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--pictologics", metavar="PYTHON", help="its environment's interpreter")
+    parser.add_argument("--workloads", metavar="LETTERS", help="time these, and nothing else")
+    options = parser.parse_args()
+
     logging.getLogger("radiomics").setLevel(logging.ERROR)
-    peer = RadiomicsFeatureExtractor(additionalInfo=False)
-    profile = Profile.load(DEFAULT_PROFILE)
     warm_up()
+    limit_threads()
     threadpool_limits(1)
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
-
-    small = synthetic_nodule(10)
-    workloads = {
-        "A: synthetic 10 mm nodule": [small] * 50,
-        "Synthetic 25 mm nodule": [synthetic_nodule(25)] * 20,
-        "Real LIDC cohort": cohort(),
-    }
-    print("| ms per nodule | pyradiomics | compute | ratio | extract | ratio |")
-    print("|---|---|---|---|---|---|")
-    for name, cases in workloads.items():
-        crops = [as_images(case, cropped=True) for case in cases]
-        theirs = milliseconds(peer.execute, crops)
-        jobs = milliseconds(compute, [(*case, profile) for case in cases])
-        scripts = milliseconds(extract, [(*crop, profile) for crop in crops])
-        ours = " | ".join(f"{taken:.2f} | {theirs / taken:.1f}" for taken in (jobs, scripts))
-        print(f"| {name} | {theirs:.1f} | {ours} |", flush=True)
-
-    whole = [as_images(small, cropped=False)]
-    theirs, scripts = milliseconds(peer.execute, whole), milliseconds(extract, whole)
-    print(f"| A, on the whole scan | {theirs:.0f} | | | {scripts:.1f} | {theirs / scripts:.1f} |")
-    with tempfile.TemporaryDirectory() as cache:
-        cold, warm = start_up_seconds(cache), start_up_seconds(cache)
-    print(f"\nStart-up: {cold:.1f} s when it compiles, and {warm:.1f} s after that.")
+    workloads(options.workloads or "".join(WORKLOADS), options.pictologics)
+    if not options.workloads:
+        for table in (cohort, profiles, growth, start_up):
+            table()
 
 
 if __name__ == "__main__":

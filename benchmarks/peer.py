@@ -1,6 +1,8 @@
 """What a researcher writes today: SimpleITK reads, and pyradiomics extracts on all cores.
 
 python benchmarks/peer.py CASES.csv OUT.csv
+
+The table has the columns `image` and `mask`, and may name a parameter file under `parameters`.
 """
 
 import csv
@@ -23,7 +25,9 @@ def features(case: dict[str, str]) -> dict[str, float]:
     )
     mask = sitk.ReadImage(case["mask"])
     mask.CopyInformation(image)
-    return RadiomicsFeatureExtractor(additionalInfo=False).execute(image, mask)
+    extractor = RadiomicsFeatureExtractor(*([case["parameters"]] if "parameters" in case else []))
+    extractor.settings["additionalInfo"] = False
+    return extractor.execute(image, mask)
 
 
 if __name__ == "__main__":
