@@ -63,7 +63,7 @@ class SyntheticSeries:
         folder.mkdir(parents=True)
         for index, content in enumerate(self.files):
             for old, new in zip(self.names, names, strict=True):
-                content = content.replace(old.encode(), new.encode(), 1)
+                content = content.replace(old.encode(), new.encode())
             (folder / f"{index}.dcm").write_bytes(content)
         if problems := ingest(store, [folder]).problems:
             raise RuntimeError(problems)
