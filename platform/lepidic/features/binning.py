@@ -28,6 +28,8 @@ class Binned:
     """The voxels, by image and level."""
     tops: NDArray[np.int64]
     """Each image's highest level."""
+    occupied: NDArray[np.int64]
+    """How many levels of each image hold a voxel."""
 
 
 def bin_images(
@@ -50,8 +52,9 @@ def bin_images(
     tops = np.array([len(some) for some in edges])
     levels = np.zeros((len(images), lattice.size), np.uint16)
     counts = np.zeros((len(images), max(map(len, edges)) + 1))
-    _bin(values, np.concatenate(edges, dtype=np.float64), lattice.voxels, tops, levels, counts)
-    return Binned(lattice, values, lows, highs, levels, counts, tops)
+    all_edges = np.concatenate(edges, dtype=np.float64)
+    occupied = _bin(values, all_edges, lattice.voxels, tops, levels, counts)
+    return Binned(lattice, values, lows, highs, levels, counts, tops, occupied)
 
 
 def _pyradiomics_edges(
@@ -99,13 +102,14 @@ def _bin(
     tops: NDArray[np.int64],
     levels: NDArray[np.uint16],
     counts: NDArray[np.float64],
-) -> None:
-    """`tops` comes with each image's number of edges, and leaves with its highest level.
+) -> NDArray[np.int64]:
+    """Return how many levels occur. `tops` comes as the numbers of edges, and is made exact.
 
     A product finds the bin, and the edges settle a near miss: no search is needed.
     """
     limits, tally = np.empty(counts.shape[1] + 1), np.empty(counts.shape[1], np.uint32)
     guesses, used = np.empty(len(voxels), np.uint16), 0
+    occupied = np.zeros(len(images), np.int64)
     for n in range(len(images)):
         values, top = images[n], tops[n]
         for level in range(1, top + 1):
@@ -119,14 +123,16 @@ def _bin(
             guess = (values[v] - first) * bins_per_unit + 1
             guesses[v] = np.int32(guess if (guess >= 1) & (guess < top) else top)
         for v in range(len(voxels)):
-            level = guesses[v]
-            while values[v] < limits[level]:
-                level = np.uint16(level - 1)
-            while values[v] >= limits[np.uint16(level + 1)] and level < top:
-                level = np.uint16(level + 1)
-            levels[n, voxels[v]] = level
-            tally[level] += 1
+            found = guesses[v]
+            while values[v] < limits[found]:
+                found = np.uint16(found - 1)
+            while values[v] >= limits[np.uint16(found + 1)] and found < top:
+                found = np.uint16(found + 1)
+            levels[n, voxels[v]] = found
+            tally[found] += 1
 
         for level in range(1, top + 1):
             if tally[level]:
                 counts[n, level], tops[n] = tally[level], level
+                occupied[n] += 1
+    return occupied

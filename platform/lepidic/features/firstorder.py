@@ -39,13 +39,15 @@ def _moments(
     """Of the values from `low` to `high`: the mean, the mean deviation, and three moments."""
     count = excess = 0.0  # over the median, so that a flat region's mean is exact
     for n in range(len(values)):
-        within = (low <= values[n]) & (values[n] <= high)
-        count += 1.0 if within else 0.0
-        excess += values[n] - median if within else 0.0
+        value = values[n]
+        within = (low <= value) & (value <= high)
+        count += within
+        excess += (value - median) * within
     mean = median + excess / count
     first = second = third = fourth = 0.0
     for n in range(len(values)):
-        off = values[n] - mean if (low <= values[n]) & (values[n] <= high) else 0.0
+        value = values[n]
+        off = (value - mean) * ((low <= value) & (value <= high))
         square = off * off
         first += abs(off)
         second += square

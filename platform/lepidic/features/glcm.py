@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from lepidic.features.binning import Binned
 from lepidic.features.kernels import helper, kernel
 from lepidic.features.lattice import Steps
-from lepidic.features.matrices import TYPES, Matrices, by_direction, entropies
+from lepidic.features.matrices import TYPES, Matrices, Table, by_direction, entropies
 from lepidic.features.mcc import GUARD, maximal_correlations
 from lepidic.features.pairs import count_pairs, most_cells
 
@@ -27,18 +27,18 @@ NO_INFORMATION = 1e-14  # bits; less is the rounding of a difference of entropie
 
 def features(
     binned: Binned, steps: Steps, weights: NDArray[np.float64] | None, with_mcc: bool
-) -> NDArray[np.float64]:
+) -> Table:
     """features[image, direction], or with `weights` those of the merged matrix."""
     images, levels = binned.counts.shape
 
-    def describe(pairs: Matrices) -> NDArray[np.float64]:
+    def describe(pairs: Matrices) -> Table:
         table = np.zeros((len(pairs.bounds) - 1, len(NAMES)))
         each = len(table) // images
         bounds, tallies = _tally(*pairs, binned.tops.repeat(each), table)
         bits = entropies(pairs.bounds, pairs.counts), entropies(bounds, tallies)
         _describe(bounds, tallies, *bits, table)
         if with_mcc:
-            flat = (binned.counts.max(axis=1) == len(binned.lattice.voxels)).repeat(each)
+            flat = (binned.occupied == 1).repeat(each)  # whose coefficient is 1 by convention
             table[:, -1] = maximal_correlations(*pairs, bounds[::3].copy(), tallies) + flat
         return table
 

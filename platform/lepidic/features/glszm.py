@@ -15,7 +15,9 @@ NAMES = sizes.names(short="SmallArea", long="LargeArea", item="Zone", size="Size
 
 # A voxel's links are a bit for each of the 13 neighbours before it that has its level.
 NO_LINK = 13
-FIRST_LINK = np.bitwise_count(~np.arange(2**13) & (np.arange(2**13) - 1) & (2**13 - 1))
+FIRST_LINK = np.full(2**NO_LINK, NO_LINK, np.uint8)
+for _bit in range(NO_LINK):
+    FIRST_LINK[2**_bit :: 2 ** (_bit + 1)] = _bit
 
 
 def features(binned: Binned, adjacent: Joins) -> NDArray[np.float64]:
@@ -29,14 +31,15 @@ def features(binned: Binned, adjacent: Joins) -> NDArray[np.float64]:
 
 @helper
 def _link(
-    image: NDArray[np.uint16], start: int, stop: int, steps: Steps, links: NDArray[np.uint16]
+    image: NDArray[np.uint16], voxels: NDArray[np.uint32], steps: Steps, links: NDArray[np.uint16]
 ) -> None:
     """Over the lattice, gaps and all: in SIMD lanes that beats skipping them."""
+    start, stop = voxels[0], voxels[-1] + 1
     centres, found = image[start:stop], links[start:stop]
     for place in range(len(found)):
         found[place] = 0
     for d in range(len(steps)):
-        others, bit = image[start - np.int64(steps[d]) :], np.uint16(1 << d)
+        others, bit = image[start - steps[d] :], np.uint16(1 << d)
         for place in range(len(found)):
             found[place] |= bit * (others[place] == centres[place])
 
@@ -56,25 +59,43 @@ def _join(
     that are not `apart` from it. Most voxels then have one at most, which takes no branch.
     """
     count = 0
-    for voxel in voxels:
+    for n in range(len(voxels)):
+        voxel = voxels[n]
         link = FIRST_LINK[links[voxel]]
         parents[voxel] = voxel
-        parents[voxel] = parents[np.uint32(voxel - steps[link])]
-        links[voxel] &= apart[link]
-        waiting[np.uint32(count)] = voxel
-        count += links[voxel] != 0
+        parents[voxel] = parents[voxel - steps[link]]
+        waiting[np.uint64(count)] = voxel
+        count += links[voxel] & apart[link] != 0
 
     for voxel in waiting[:count]:
-        root, rest = parents[voxel], links[voxel]
+        root, rest = parents[voxel], links[voxel] & apart[FIRST_LINK[links[voxel]]]
         while rest:
             link = FIRST_LINK[rest]
-            rest = np.uint16(rest & apart[link])
-            other = parents[np.uint32(voxel - steps[link])]
+            rest &= apart[link]
+            other = parents[voxel - steps[link]]
             while root != other:  # Rem's method: climb from the later, and splice on the way
                 root, other = (root, other) if root < other else (other, root)
                 above = parents[other]
                 parents[other] = root if root < above else above
                 other = root if above == other else above
+
+
+@helper
+def _measure(
+    voxels: NDArray[np.uint32],
+    parents: NDArray[np.uint32],
+    members: NDArray[np.uint32],
+    roots: NDArray[np.uint32],
+) -> int:
+    """List the zones' roots, count at each its `members`, and return how many zones there are."""
+    zones = 0
+    for n in range(len(voxels)):
+        voxel = voxels[n]
+        parents[voxel] = root = parents[parents[voxel]]
+        members[root] += 1
+        roots[np.uint64(zones)] = voxel
+        zones += root == voxel
+    return zones
 
 
 @kernel(f"uint16[:, ::1], int64, uint32[::1], int64[:, ::1], uint64[::1], {TYPES}")
@@ -96,32 +117,25 @@ def _count_zones(
             for axis in range(3):
                 apart[d] |= (abs(offsets[d, axis] - offsets[e, axis]) > 1) << e
 
-    places = images.shape[1]
+    places, most = images.shape[1], len(voxels)
     links, parents = np.empty(places, np.uint16), np.empty(places, np.uint32)
-    members, roots = np.zeros(places, np.uint32), np.empty(len(voxels), np.uint32)
-    latest, cell_of = np.zeros(levels, np.uint32), np.zeros(len(voxels) + 1, np.uint32)
-    cell = 0
+    members, roots = np.zeros(places, np.uint32), np.empty(most, np.uint32)
+    latest, earlier = np.zeros(levels, np.uint32), np.empty(most + 1, np.uint32)
+    cells_to_size, cells = np.zeros(most + 1, np.uint32), 0
     for n in range(len(images)):
-        image = images[n]
-        _link(image, np.int64(voxels[0]), voxels[-1] + 1, steps, links)
+        _link(images[n], voxels, steps, links)
         _join(voxels, links, back, apart, roots, parents)
-        zones = 0
-        for voxel in voxels:
-            parents[voxel] = root = parents[parents[voxel]]
-            members[root] += 1
-            roots[np.uint32(zones)] = voxel
-            zones += root == voxel
-
-        # Chain each level's zones through their roots, to find the zones that share a cell.
-        for root in roots[:zones]:
-            parents[root], latest[image[root]] = latest[image[root]], root + 1
+        # Chain the zones of each level, numbered from 1, so that no sort is needed.
+        for zone in range(1, _measure(voxels, parents, members, roots) + 1):
+            level = images[n, roots[zone - 1]]
+            earlier[zone], latest[level] = latest[level], zone
         for level in range(levels):
-            first, following, latest[level] = cell, latest[level], 0
-            while following:
-                root = np.uint32(following - 1)
-                size, members[root], following = members[root], 0, parents[root]
-                if cell_of[size] <= first:
-                    rows[cell], columns[cell], counts[cell] = level, size, 0
-                    cell_of[size] = cell = cell + 1
-                counts[cell_of[size] - 1] += 1
-        bounds[n + 1] = cell
+            before_level, zone, latest[level] = cells, latest[level], 0
+            while zone:
+                size, members[roots[zone - 1]] = members[roots[zone - 1]], 0
+                if cells_to_size[size] <= before_level:  # the first of its size at this level
+                    rows[cells], columns[cells], counts[cells] = level, size, 0
+                    cells_to_size[size] = cells = cells + 1
+                counts[cells_to_size[size] - 1] += 1
+                zone = earlier[zone]
+        bounds[n + 1] = cells

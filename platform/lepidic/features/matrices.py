@@ -12,12 +12,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.features.kernels import kernel
+from lepidic.features.kernels import helper, kernel
 from lepidic.features.lattice import Steps
 
 BATCH_CELLS = 2**21  # of 14 bytes; a region may have thousands of directions and of levels
-LOG2 = np.array([0.0, *map(math.log2, range(1, 2048))])
+LOG2 = np.array([0.0, *map(math.log2, range(1, 2**11))])
 
+Table = NDArray[np.float64]
+"""Features along its last axis."""
 TYPES = "int64[::1], uint16[::1], uint32[::1], float64[::1]"
 """The fields of `Matrices`, for a kernel's signature."""
 
@@ -42,12 +44,12 @@ class Matrices(NamedTuple):
 
 def by_direction(
     count: Callable[[Steps], Matrices],
-    describe: Callable[[Matrices], NDArray[np.float64]],
+    describe: Callable[[Matrices], Table],
     images: int,
     cells_each: int,
     steps: Steps,
     weights: NDArray[np.float64] | None,
-) -> NDArray[np.float64]:
+) -> Table:
     """features[image, direction]. With `weights`, the directions' matrices are merged into one."""
     size = max(BATCH_CELLS // (images * cells_each), 1)
     batches = [slice(start, start + size) for start in range(0, len(steps), size)]
@@ -83,21 +85,26 @@ def _from_keys(keys: NDArray[np.int64], counts: NDArray[np.float64]) -> Matrices
     return Matrices(bounds, rows.astype(np.uint16), columns.astype(np.uint32), counts)
 
 
+@helper
+def _entropy(counts: NDArray[np.float64]) -> float:
+    """Most counts are small and whole, and a table has their logarithms."""
+    total = bits = 0.0
+    for n in range(len(counts)):
+        total += counts[n]
+    log_total = math.log2(total)
+    for n in range(len(counts)):
+        count, whole = counts[n], int(counts[n]) & (len(LOG2) - 1)
+        if whole == count:
+            bits += count * (log_total - LOG2[whole])
+        else:
+            bits -= count * math.log2(count / total)
+    return bits / total
+
+
 @kernel("int64[::1], float64[::1]")
 def entropies(bounds: NDArray[np.int64], counts: NDArray[np.float64]) -> NDArray[np.float64]:
-    """In bits, of the counts between each two bounds. Most are small and whole: a table serves."""
+    """In bits, of the counts between each two bounds."""
     found = np.empty(len(bounds) - 1)
     for m in range(len(found)):
-        some = counts[bounds[m] : bounds[m + 1]]
-        total = bits = 0.0
-        for count in some:
-            total += count
-        log_total = math.log2(total)
-        for count in some:
-            whole = np.uint64(count)
-            if whole == count and whole < len(LOG2):
-                bits += count * (log_total - LOG2[whole])
-            else:
-                bits -= count * math.log2(count / total)
-        found[m] = bits / total
+        found[m] = _entropy(counts[bounds[m] : bounds[m + 1]])
     return found

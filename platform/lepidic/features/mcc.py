@@ -16,6 +16,7 @@ from lepidic.features.matrices import TYPES
 from lepidic.features.texture import MAX_GREY_LEVELS
 
 GUARD = 2.0**-52  # pyradiomics adds it to divisors, which tells for rare levels of a large region
+NEGLIGIBLE = 1e-9  # relative; a guard that changes a cell by less is not worth its square root
 RESIDUAL = 1e-6  # relative; it bounds the eigenvalue's error, which is mostly near its square
 ROWS = 4  # multiplied at once, to share the loads of the vector; matrices are padded to suit
 START = np.sin(np.arange(1, MAX_GREY_LEVELS + 2 * ROWS) ** 2)  # any with no pattern will do
@@ -131,6 +132,7 @@ def maximal_correlations(
         room = top + ROWS if top + ROWS > room else room
     found, space = np.zeros(len(bounds) - 1), np.empty(room * room)
     index, roots, vectors = np.empty(room, np.uint32), np.empty(room), np.empty((4, room))
+    inverses = np.empty(room)
     diagonal, beside = np.zeros(4 * room), np.zeros(4 * room)
 
     for m in range(len(found)):
@@ -145,15 +147,20 @@ def maximal_correlations(
         size = (levels + ROWS - 1) // ROWS * ROWS
         for i in range(size):
             roots[i] = math.sqrt(roots[i] / total) if i < levels else 0.0
+            inverses[i] = 1 / roots[i]
+        share = 1 / total
         matrix = space[: size * size].reshape((size, size))
         for i in range(size):
             root = roots[i]
             for j in range(size):
                 matrix[i, j] = -root * roots[j]
         for cell in range(np.uint64(bounds[m]), np.uint64(bounds[m + 1])):
-            high, low = highs[cell], lows[cell]
-            entry = counts[cell] / math.sqrt(margin[high] * margin[low] + GUARD * total * total)
-            matrix[index[high], index[low]] += entry
-            matrix[index[low], index[high]] += entry
+            row, column = index[highs[cell]], index[lows[cell]]
+            scale = inverses[row] * inverses[column]
+            if GUARD * scale * scale > NEGLIGIBLE:
+                scale /= math.sqrt(1 + GUARD * scale * scale)
+            entry = counts[cell] * share * scale
+            matrix[row, column] += entry
+            matrix[column, row] += entry
         found[m] = math.sqrt(abs(_largest_of_square(matrix, vectors, diagonal, beside)))
     return found

@@ -61,7 +61,33 @@ def _sum_block(
             high = np.uint16(centre + margin)
             alike[place] += ((low <= one) & (one <= high)) + ((low <= other) & (other <= high))
             present[place] += (one != 0) + (other != 0)
-            total[place] += one + other
+            total[place] += np.uint16(one + other)
+
+
+@helper
+def _collect(
+    block: NDArray[np.uint16],
+    voxels: NDArray[np.uint32],
+    alike: NDArray[np.uint16],
+    present: NDArray[np.uint16],
+    total: NDArray[np.uint32],
+    tally: NDArray[np.uint32],
+    differences: NDArray[np.float64],
+    alone: NDArray[np.float64],
+) -> int:
+    """Add up by level the voxels of a block that starts at the first. Return how many it has."""
+    start = voxels[0]
+    for n in range(len(voxels)):
+        place = np.uint32(voxels[n] - start)
+        if place >= len(block):
+            return n
+        level = block[place]
+        tally[level, alike[place]] += 1
+        if present[place]:
+            differences[level] += abs(level - total[place] / present[place])
+        else:
+            alone[level] += 1
+    return len(voxels)
 
 
 @kernel(
@@ -86,17 +112,16 @@ def _sweep(
     total = np.empty(BLOCK, np.uint32)
     cell, end = 0, voxels[-1] + 1
     for n in range(len(images)):
-        image, start, stop = images[n], 0, 0
-        for voxel in voxels:
-            if voxel >= stop:
-                start, stop = np.int64(voxel), voxel + BLOCK if voxel + BLOCK < end else end
-                _sum_block(image, start, stop, steps, tolerance, alike, present, total)
-            place, level = np.uint32(voxel - start), image[voxel]
-            tally[level, alike[place]] += 1
-            if present[place]:
-                differences[n, level] += abs(level - total[place] / present[place])
-            else:
-                alone[n, level] += 1
+        done = 0
+        while done < len(voxels):
+            start = voxels[done] + 0
+            block = images[n, start : start + BLOCK if start + BLOCK < end else end]
+            _sum_block(
+                images[n], start, start + len(block), steps, tolerance, alike, present, total
+            )
+            done += _collect(
+                block, voxels[done:], alike, present, total, tally, differences[n], alone[n]
+            )
 
         for level in range(1, tops[n] + 1):
             for others in range(tally.shape[1]):
