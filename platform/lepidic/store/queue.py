@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, insert, select, tuple_, update
@@ -101,6 +101,7 @@ def remove(session: Session, which: ColumnElement[bool]) -> None:
     session.execute(delete(Job).where(which))
 
 
+@cache
 def is_ready() -> ColumnElement[bool]:
     # Look-ups by key, not a join: statistics on a queue are always stale, and the planner would
     # pair every pending job with every other. The newest need is the likeliest to be unfinished.
