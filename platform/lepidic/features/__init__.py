@@ -2,23 +2,20 @@
 
 from typing import TYPE_CHECKING
 
+from lepidic.features.engines import ENGINE
 from lepidic.features.profile import DEFAULT_PROFILE, Profile
 from lepidic.features.vector import Vector
 
 if TYPE_CHECKING:
     import SimpleITK as sitk
 
-__all__ = ["DEFAULT_PROFILE", "ENGINE", "ENGINE_VERSION", "Profile", "Vector", "extract"]
-
-ENGINE = "builtin"
-ENGINE_VERSION = "1"
-"""Changes only when values change: a model refuses vectors of another version."""
+__all__ = ["DEFAULT_PROFILE", "ENGINE", "Profile", "Vector", "extract"]
 
 
 def extract(
-    image: "sitk.Image", mask: "sitk.Image", profile: Profile | None = None
+    image: "sitk.Image", mask: "sitk.Image", profile: Profile | None = None, engine: str = ENGINE
 ) -> dict[str, float]:
-    """The features of the region that `mask` marks, by name. One that is missing is NaN."""
+    """The features of the nodule that `mask` marks, by name. One that is missing is NaN."""
     from lepidic.features.engine import compute
     from lepidic.imaging.itk import select, view
     from lepidic.imaging.placement import place
@@ -26,4 +23,4 @@ def extract(
     profile = profile or Profile.load(DEFAULT_PROFILE)
     volume = view(image)
     region = place(select(view(mask), profile.label), volume.grid)
-    return compute(volume, region, profile).as_dict()
+    return compute(volume, region, profile, engine).as_dict()

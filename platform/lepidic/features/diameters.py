@@ -33,6 +33,10 @@ def diameters(bordered: NDArray[np.bool_], spacing: NDArray[np.float64]) -> dict
     return found | {"Maximum3DDiameter": _widest(corners, spacing)}
 
 
+def diameter_in_plane(plane: NDArray[np.bool_], down: float, along: float) -> float:
+    return _widest_in_planes(plane[None], down, along, 1)
+
+
 @helper
 def _line_ends(inside: NDArray[np.bool_], i: int, j: int) -> tuple[int, int]:
     """The first and last voxel of a line. In an empty one, the first comes after the last."""

@@ -1,20 +1,16 @@
-"""The built-in engine: from a region of an image to its vector of features."""
+"""From a nodule on an image to its vector of features, by either engine."""
 
-import math
-
-import numpy as np
+from collections.abc import Callable
 
 from lepidic.errors import InputError
-from lepidic.features import kernels, shape
-from lepidic.features.families import describe
-from lepidic.features.profile import Profile
-from lepidic.features.region import read_region
-from lepidic.features.texture import Texture
-from lepidic.features.vector import Vector
+from lepidic.features import builtin, kernels, regions
+from lepidic.features.engines import ENGINE, check_support, version
+from lepidic.features.measures import measure
+from lepidic.features.profile import SHELL, Profile
+from lepidic.features.scene import MIN_VOXELS
+from lepidic.features.vector import Part, Undefined, Vector
 from lepidic.imaging import Mask, VoxelSource
 from lepidic.text import count
-
-MIN_VOXELS = 3
 
 
 def warm_up() -> None:
@@ -22,28 +18,44 @@ def warm_up() -> None:
     kernels.load()
 
 
-def compute(source: VoxelSource, mask: Mask, profile: Profile) -> Vector:
-    """The profile's features of `mask`, which lies on the grid of `source`."""
+def compute(source: VoxelSource, mask: Mask, profile: Profile, engine: str = ENGINE) -> Vector:
+    """The profile's features of the nodule `mask`, which lies on the grid of `source`."""
+    check_support(profile, engine)
+    if mask.grid != source.grid:
+        raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
     if mask.voxels < MIN_VOXELS:
         raise InputError(
             f"the mask has only {count(mask.voxels, 'voxel')}, and features need at least "
             f"{MIN_VOXELS}. Outline the whole nodule"
         )
-    values = read_region(source, mask)
     warm_up()
-    names = profile.feature_names
-    results = np.empty(len(names))
-    grey = [n for n, feature in enumerate(profile.features) if not feature.startswith("shape_")]
-    texture = Texture(**profile.model_dump(include=set(Texture.model_fields)))
-    found, undefined = describe([values], mask, tuple(profile.features[n] for n in grey), texture)
-    results[grey] = found[0]
-    reasons = {grey[column]: reason for (_, column), reason in undefined.items()}
-    if len(grey) < len(names):
-        form = shape.features(mask)
-        for place in set(range(len(names))).difference(grey):
-            results[place] = form[profile.features[place].removeprefix("shape_")]
-    missing = {}
-    for place in np.flatnonzero(~np.isfinite(results)).tolist():
-        results[place] = math.nan
-        missing[names[place]] = reasons.get(place, "its formula overflows or divides by zero")
-    return Vector(names, results, missing)
+    region_features, parts = _engine(engine), []
+    for name in profile.regions if profile.region_names else ():
+        try:
+            parts.append(region_features(source, _region(name, source, mask, profile), profile))
+        except Undefined as reason:
+            parts.append(Part.undefined(len(profile.region_names), reason))
+    if names := [name.removeprefix("clinical_") for name in profile.clinical_features]:
+        parts.append(Part.of(lambda: vars(measure(source, mask, profile.solid_threshold)), names))
+    values, missing = Part.joined(parts).explained(profile.feature_names)
+    return Vector(profile.feature_names, values, missing, profile.digest, engine, version(engine))
+
+
+def _engine(name: str) -> Callable[[VoxelSource, Mask, Profile], Part]:
+    if name == ENGINE:
+        return builtin.region_features
+    version(name)  # says so if it is not installed
+    from lepidic.features import pyradiomics
+
+    return pyradiomics.region_features
+
+
+def _region(name: str, source: VoxelSource, mask: Mask, profile: Profile) -> Mask:
+    if name == "largest-slice":
+        return regions.largest_slice(mask)
+    if name == "solid-part":
+        return regions.solid_part(source, mask, profile.solid_threshold)
+    if shell := SHELL.fullmatch(name):
+        width, both = float(shell["width"]), bool(shell["both"])
+        return regions.shell(source, mask, width, lung_only=profile.shell_in_lung, with_nodule=both)
+    return mask

@@ -1,6 +1,6 @@
 """Compile the engine's inner loops once, and keep them on disk.
 
-A kernel has one signature, so no input makes it compile again. It calls only functions of its own
+A kernel has fixed signatures, so no input makes it compile again. It calls only functions of its own
 file, because numba sees that a cached kernel is stale by that file alone.
 """
 
@@ -20,11 +20,11 @@ log = logging.getLogger("lepidic.features")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_kernels: list[tuple[Any, str]] = []
+_kernels: list[tuple[Any, tuple[str, ...]]] = []
 
 
-def kernel(arguments: str) -> Callable[[Function], Function]:
-    """Mark a function that Python calls with `arguments`, in numba's notation for types."""
+def kernel(*signatures: str) -> Callable[[Function], Function]:
+    """Mark a function that Python calls with one of these lists of types, in numba's notation."""
 
     def register(function: Function) -> Function:
         compiled = numba.njit(function, **_OPTIONS)
@@ -32,7 +32,7 @@ def kernel(arguments: str) -> Callable[[Function], Function]:
         # in each process.
         with suppress(RuntimeError):
             compiled.enable_caching()
-        _kernels.append((compiled, f"({arguments},)"))
+        _kernels.append((compiled, signatures))
         return compiled
 
     return register
@@ -41,6 +41,11 @@ def kernel(arguments: str) -> Callable[[Function], Function]:
 def helper(function: Function) -> Function:
     """Mark a function that only kernels call. Its sums may be reordered, to run in SIMD lanes."""
     return numba.njit(function, no_cpython_wrapper=True, fastmath={"reassoc"}, **_OPTIONS)
+
+
+def exact_helper(function: Function) -> Function:
+    """A helper whose sums run in the order written."""
+    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
 
 
 @functools.cache
@@ -56,9 +61,10 @@ def load() -> None:
 
 def _compile_all(on_miss: Callable[[], None]) -> None:
     with event.install_listener("numba:compile", _OnCompile(on_miss)):
-        for compiled, signature in _kernels:
-            if not compiled.signatures:
-                compiled.compile(signature)
+        for compiled, signatures in _kernels:
+            if len(compiled.signatures) < len(signatures):
+                for arguments in signatures:
+                    compiled.compile(f"({arguments},)")
                 compiled.disable_compile()
 
 

@@ -1,20 +1,22 @@
 """The area and volume of a region's marching-cubes surface, without building that surface.
 
-A block of 2 x 2 x 2 voxels is one of 256 kinds, and `mesh.txt` has the triangles of each. So it is
-enough to know how many blocks there are of each kind, and where they lie on average.
+A block of 2 x 2 x 2 voxels is one of 256 kinds, each with its own triangles: pyradiomics' are in
+`mesh.txt`. So it is enough to know how many blocks there are of each kind, and where on average.
 """
 
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lepidic.features import closed_mesh
 from lepidic.features.kernels import kernel
 
 
 def area_and_volume(
-    bordered: NDArray[np.bool_], spacing: NDArray[np.float64]
+    bordered: NDArray[np.bool_], spacing: NDArray[np.float64], closed: bool
 ) -> tuple[float, float]:
     """Of a region that has a border of exactly one empty voxel.
 
@@ -23,29 +25,33 @@ def area_and_volume(
     """
     census = np.zeros((256, 4), np.int64)
     _count_blocks(bordered, census)
-    normals, triangles, cones = _tables()
+    normals, triangles, cones = _tables(closed)
     voxel_volume = spacing.prod()
     areas = np.sqrt(np.square(normals) @ np.square(voxel_volume / spacing))
     return float(census[:, 3] @ triangles @ areas), float(np.vdot(census, cones) * voxel_volume)
 
 
 @cache
-def _tables() -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+def _tables(closed: bool) -> tuple[NDArray[np.float64], ...]:
     """The triangles' few distinct area vectors; how many of each a kind of block has; and the
     volume of its cones to the origin, as a linear function of its (slice, row, column, 1)."""
-    kinds, vertices = [], []
-    for line in files(__package__).joinpath("mesh.txt").read_text("ascii").splitlines():
-        if not line.startswith("#"):
-            block, *words = line.split()
-            kinds += [int(block, 2)] * len(words)
-            vertices += [int(digit) / 2 for word in words for digit in word.replace("-", "")]
-    a, b, c = np.reshape(vertices, (-1, 3, 3)).swapaxes(0, 1)
+    by_kind = [list(closed_mesh.triangles(kind)) for kind in range(256)] if closed else _surveyed()
+    kinds = np.repeat(range(256), list(map(len, by_kind)))
+    a, b, c = np.array([each for triangles in by_kind for each in triangles]).swapaxes(0, 1)
     vectors = np.cross(b - a, c - a) / 2
-    normals, which = np.unique(np.abs(vectors), axis=0, return_inverse=True)
+    normals, which = np.unique(np.abs(vectors).round(14), axis=0, return_inverse=True)
     triangles, cones = np.zeros((256, len(normals))), np.zeros((256, 4))
     np.add.at(triangles, kinds, np.eye(len(normals))[which.ravel()])
     np.add.at(cones, kinds, np.column_stack([vectors, (vectors * a).sum(axis=1)]) / 3)
     return normals, triangles, cones
+
+
+def _surveyed() -> list[list[Any]]:
+    lines = files(__package__).joinpath("mesh.txt").read_text("ascii").splitlines()
+    return [
+        [[[int(digit) / 2 for digit in vertex] for vertex in word.split("-")] for word in words]
+        for _, *words in (line.split() for line in lines if not line.startswith("#"))
+    ]
 
 
 @kernel("boolean[:, :, ::1], int64[:, ::1]")

@@ -1,120 +1,110 @@
-"""Read a pyradiomics parameter file. What we cannot honour is refused by name, never ignored."""
+"""From a pyradiomics parameter file to a profile's fields. No name in it is ignored in silence."""
 
 import difflib
-import json
 import reprlib
 from collections.abc import Collection, Iterable
-from pathlib import Path
 from typing import Any
 
-from lepidic.documents import read_document
+from pydantic import ValidationError
+
 from lepidic.errors import InputError
-from lepidic.features.names import FAMILIES, ON_REQUEST
+from lepidic.features.image_types import FILTERS, ImageType
+from lepidic.features.names import FAMILIES, KNOWN_FEATURES, OUR_FAMILIES
+from lepidic.features.preparation import Preparation
 
-SPELLING = {
-    "label": "label",
-    "bin_width": "binWidth",
-    "bin_count": "binCount",
-    "voxel_array_shift": "voxelArrayShift",
-    "distances": "distances",
-}
-"""pyradiomics' name for each field of a profile."""
-
-FIXED: dict[str, tuple[Any, ...]] = {
-    "force2D": (False,),
-    "gldm_a": (0,),
-    "label_channel": (0,),
-    "minimumROIDimensions": (2, 1),
-    "minimumROISize": (None,),
-    "normalize": (False,),
-    "resampledPixelSpacing": (None,),
-    "resegmentRange": (None,),
-    "symmetricalGLCM": (True,),
-    "weightingNorm": (None,),
-}
-"""Settings that the engine has only at these values."""
-
-WITHOUT_EFFECT = {
-    # We report no diagnostics, and place every mask by its patient coordinates.
-    *("additionalInfo", "correctMask", "geometryTolerance"),
-    # These tune steps that FIXED keeps switched off.
-    *("force2Ddimension", "interpolator", "normalizeScale", "removeOutliers"),
-    *("resegmentMode", "resegmentShape"),
-    # These tune filters.
-    *("gradientUseSpacing", "level", "padDistance", "preCrop", "sigma", "start_level", "wavelet"),
-    *("lbp2DMethod", "lbp2DRadius", "lbp2DSamples"),
-    *("lbp3DIcosphereRadius", "lbp3DIcosphereSubdivision", "lbp3DLevels"),
-}
-
-SETTINGS = (*SPELLING.values(), *FIXED, *sorted(WITHOUT_EFFECT))
 SECTIONS = ("setting", "imageType", "featureClass", "voxelSetting")
 VOXEL_SETTINGS = ("initValue", "kernelRadius", "maskedKernel", "voxelBatch")  # for feature maps
-FILTERS = (
-    *("Exponential", "Gradient", "LBP2D", "LBP3D", "LoG", "Logarithm"),
-    *("Square", "SquareRoot", "Wavelet"),
+
+OF_AN_IMAGE = tuple(str(f.alias) for name, f in ImageType.model_fields.items() if name != "filter")
+OF_THE_PROFILE = (
+    *(str(field.alias) for field in Preparation.model_fields.values()),
+    *("label", "regions", "shellInLung", "solidThreshold"),
 )
+# We report no diagnostics, place every mask by its patient coordinates, and take one channel.
+WITHOUT_EFFECT = ("additionalInfo", "correctMask", "geometryTolerance", "label_channel")
+SETTINGS = (*OF_AN_IMAGE, *OF_THE_PROFILE, *WITHOUT_EFFECT)
 
 
-def read(path: Path) -> dict[str, Any]:
-    """The fields of the profile that the file describes."""
-    document = read_document(path)
+def fields(document: Any) -> dict[str, Any]:
     if not document:
         raise InputError("it is empty. Give it a setting, imageType or featureClass section")
     sections = _entries(document, "the file", SECTIONS)
     _entries(sections.get("voxelSetting"), "voxelSetting", VOXEL_SETTINGS)
-    image_types = _entries(sections.get("imageType"), "imageType", ["Original"], lacking=FILTERS)
-    # An image type's own settings win, but for the label, which is the whole extraction's.
-    overridable = [name for name in SETTINGS if name != "label"]
     settings = _entries(sections.get("setting"), "setting", SETTINGS)
-    settings |= _entries(image_types.get("Original"), "Original", overridable)
-    for name, value in settings.items():
-        if name in FIXED and value not in FIXED[name]:
-            raise InputError(
-                f"the built-in engine does not support {name}: {reprlib.repr(value)}. "
-                f"Remove it, or set it to {json.dumps(FIXED[name][0])}"
-            )
-    fields = {field: settings[name] for field, name in SPELLING.items() if name in settings}
-    return fields | {"features": _features(sections.get("featureClass"))}
+    if channel := settings.get("label_channel"):
+        raise InputError(
+            f"label_channel is {reprlib.repr(channel)}, and masks with several channels are not "
+            "supported. Save that channel as a mask of its own, and remove the setting"
+        )
+    shared = ImageType(**_given(settings, OF_AN_IMAGE))
+    image_types = _entries(sections.get("imageType"), "imageType", FILTERS) or {"Original": {}}
+    images = [
+        _given(settings | _entries(own, name, OF_AN_IMAGE), OF_AN_IMAGE) | {"filter": name}
+        for name, own in image_types.items()
+    ]
+    features = _features(sections.get("featureClass"), shared.force_2d)
+    has_2d_shape = any(name.startswith("shape2D_") for name in features)
+    return _given(settings, OF_THE_PROFILE) | {
+        "images": images,
+        "features": features,
+        "shape_2d_axis": shared.force_2d_dimension if has_2d_shape else 0,
+    }
 
 
-def _features(section: Any) -> list[str]:
-    families = _entries(section, "featureClass", FAMILIES, lacking=["shape2D"])
+def explain(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    rule = fault["msg"].removeprefix("Value error, ")
+    if not (setting := next((part for part in fault["loc"] if part in SETTINGS), None)):
+        return rule
+    rule = rule.replace("valid tuple", "list").replace("Tuple", "The list")
+    rule = rule[0].lower() + rule[1:].replace(" after validation", "")
+    return f"{setting} is {reprlib.repr(fault['input'])}: {rule}. Correct it"
+
+
+def _given(settings: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """A setting that is left blank has its default, but a blank interpolator stops resampling."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if name in names and (value is not None or name == "interpolator")
+    }
+
+
+def _features(section: Any, force_2d: bool) -> list[str]:
+    families = _entries(section, "featureClass", FAMILIES) or dict.fromkeys(
+        family for family in FAMILIES if family not in OUR_FAMILIES
+    )
     features = []
-    # pyradiomics gives shape first, and the rest in the file's order.
-    for family in sorted(families or FAMILIES, key=lambda family: family != "shape"):
-        names = families.get(family)
+    for family, names in families.items():
         if not isinstance(names, list | None):
             raise InputError(
                 f"{family} is {reprlib.repr(names)}. Give a list of its features, "
                 f"such as [{FAMILIES[family][0]}], or nothing for all of them"
             )
-        _check_names(names or (), family, FAMILIES[family] + ON_REQUEST.get(family, ()))
-        features += [f"{family}_{name}" for name in names or FAMILIES[family]]
+        prefix = f"{family}_"
+        known = sorted(f.removeprefix(prefix) for f in KNOWN_FEATURES if f.startswith(prefix))
+        _check_names(names or (), family, known)
+        if force_2d or family != "shape2D":  # as in pyradiomics
+            features += [prefix + name for name in names or FAMILIES[family]]
     return features
 
 
-def _entries(
-    section: Any, where: str, known: Collection[str], lacking: Collection[str] = ()
-) -> dict[str, Any]:
+def _entries(section: Any, where: str, known: Collection[str]) -> dict[str, Any]:
     if not isinstance(section, dict | None):
         raise InputError(
             f"{where} holds {reprlib.repr(section)}. Write its entries as `name: value`, one a line"
         )
-    _check_names(section or (), where, known, lacking)
+    _check_names(section or (), where, known)
     return dict(section or {})
 
 
-def _check_names(
-    names: Iterable[Any], where: str, known: Collection[str], lacking: Collection[str] = ()
-) -> None:
+def _check_names(names: Iterable[Any], where: str, known: Collection[str]) -> None:
     for name in names:
         text = name if isinstance(name, str) else reprlib.repr(name)
-        if text in lacking:
-            raise InputError(f"the built-in engine does not support {where} {text}. Remove it")
         if text in known:
             continue
-        by_lower_case = {option.lower(): option for option in (*known, *lacking)}
-        if text in SETTINGS and where != "setting":
+        by_lower_case = {option.lower(): option for option in known}
+        if text in SETTINGS:
             remedy = "Indent it under `setting:`"
         elif close := difflib.get_close_matches(text.lower(), by_lower_case, n=1, cutoff=0.75):
             remedy = f"Did you mean {by_lower_case[close[0]]}?"

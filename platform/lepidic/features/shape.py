@@ -5,19 +5,18 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.features.diameters import diameters
+from lepidic.features.diameters import diameter_in_plane, diameters
 from lepidic.features.kernels import kernel
 from lepidic.features.mesh import area_and_volume
+from lepidic.features.vector import Undefined
 from lepidic.imaging import Mask
 
 
-def features(mask: Mask) -> dict[str, float]:
-    spacing = np.array(mask.grid.spacing)
-    bordered = np.zeros([length + 2 for length in mask.array.shape], bool)
-    bordered[1:-1, 1:-1, 1:-1] = mask.array
-    area, volume = area_and_volume(bordered, spacing)
+def in_space(mask: Mask, ibsi: bool) -> dict[str, float]:
+    spacing, bordered = np.array(mask.grid.spacing), mask.bordered()
+    area, volume = area_and_volume(bordered, spacing, closed=ibsi)
     sphericity = math.cbrt(36 * math.pi * volume**2) / area
-    least, minor, major = _axis_lengths(bordered, spacing)
+    least, minor, major = _axis_lengths(bordered, spacing, ibsi)
     return {
         "Compactness1": volume / math.sqrt(math.pi * area**3),
         "Compactness2": sphericity**3,
@@ -32,17 +31,62 @@ def features(mask: Mask) -> dict[str, float]:
         "SurfaceArea": area,
         "SurfaceVolumeRatio": area / volume if volume else math.nan,
         "VoxelVolume": mask.volume_mm3,
+        "VoxelVolumeMl": mask.volume_mm3 / 1000,
         **diameters(bordered, spacing),
     }
 
 
-def _axis_lengths(inside: NDArray[np.bool_], spacing: NDArray[np.float64]) -> list[float]:
-    """Four standard deviations along each principal axis, shortest first."""
+def not_in_one_plane(mask: Mask, axis: int) -> Undefined | None:
+    if (planes := mask.array.shape[axis]) == 1:
+        return None
+    return Undefined(
+        f"2-D shape is of one plane, and the region has {planes}. Use `regions: [largest-slice]`"
+    )
+
+
+def in_plane(mask: Mask, axis: int, ibsi: bool) -> dict[str, float]:
+    """Marching squares, in which pixels that touch at a corner lie apart."""
+    if reason := not_in_one_plane(mask, axis):
+        raise reason
+    bordered = mask.bordered()
+    down, along = np.delete(mask.grid.spacing, axis).tolist()
+    plane = bordered.take(1, axis)
+    pixels = plane.view(np.uint8)
+    pairs = 2 * pixels[:, :-1] + pixels[:, 1:]
+    squares = np.bincount((4 * pairs[:-1] + pairs[1:]).ravel(), minlength=16)
+    convex = squares[[0b0001, 0b0010, 0b0100, 0b1000, 0b0110, 0b0110, 0b1001, 0b1001]].sum()
+    concave = squares[[0b1110, 0b1101, 0b1011, 0b0111]].sum()
+    area = float(mask.voxels - (convex - concave) / 8) * down * along
+    perimeter = float(
+        (convex + concave) * math.hypot(down, along) / 2
+        + (squares[0b0011] + squares[0b1100]) * along
+        + (squares[0b0101] + squares[0b1010]) * down
+    )
+    sphericity = 2 * math.sqrt(math.pi * area) / perimeter
+    _, minor, major = _axis_lengths(bordered, np.array(mask.grid.spacing), ibsi)
+    return {
+        "Elongation": minor / major,
+        "MajorAxisLength": major,
+        "MaximumDiameter": diameter_in_plane(plane, down, along),
+        "MeshSurface": area,
+        "MinorAxisLength": minor,
+        "Perimeter": perimeter,
+        "PerimeterSurfaceRatio": perimeter / area,
+        "PixelSurface": mask.voxels * down * along,
+        "SphericalDisproportion": 1 / sphericity,
+        "Sphericity": sphericity,
+    }
+
+
+def _axis_lengths(
+    inside: NDArray[np.bool_], spacing: NDArray[np.float64], ibsi: bool
+) -> list[float]:
+    """Four standard deviations along each principal axis, shortest first. IBSI's are a sample's."""
     sums = np.zeros((4, 4))
     _sum_products(inside, sums)
     count, first = sums[3, 3], sums[3, :3]
     covariance = (count * sums[:3, :3] - first * first[:, None]) * (spacing * spacing[:, None])
-    variances = np.linalg.eigvalsh(covariance / count**2).tolist()
+    variances = np.linalg.eigvalsh(covariance / (count * (count - ibsi))).tolist()
     return [4 * math.sqrt(max(variance, 0)) for variance in variances]
 
 

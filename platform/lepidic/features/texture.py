@@ -26,9 +26,10 @@ def _as_a_set(values: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(sorted(set(values)))
 
 
-Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_yes_or_no)]
+NotYesOrNo = BeforeValidator(_not_yes_or_no)
+Number = Annotated[float, Field(allow_inf_nan=False), NotYesOrNo]
 Positive = Annotated[Number, Field(gt=0)]
-Whole = Annotated[int, Field(ge=0), BeforeValidator(_not_yes_or_no)]
+Whole = Annotated[int, Field(ge=0), NotYesOrNo]
 Count = Annotated[Whole, Field(gt=0)]
 Distances = Annotated[
     tuple[Annotated[Count, Field(le=MAX_DISTANCE)], ...],

@@ -75,6 +75,17 @@ class Mask:
             self.start + [n @ np.arange(len(n)) / self.voxels for n in counts]
         )
 
+    def box_with(self, margin: ArrayLike) -> Box:
+        """Its box and a margin in voxels, as far as the grid goes."""
+        start, stop = np.subtract(self.start, margin), np.add(self.stop, margin)
+        return box_between(np.maximum(start, 0), np.minimum(stop, self.grid.shape))
+
+    def bordered(self) -> NDArray[np.bool_]:
+        """The array within a border of one empty voxel."""
+        array = np.zeros([length + 2 for length in self.array.shape], bool)
+        array[1:-1, 1:-1, 1:-1] = self.array
+        return array
+
     def within(self, box: Box) -> NDArray[np.bool_]:
         """The mask as an array that covers `box`."""
         array = np.zeros(box_shape(box), bool)

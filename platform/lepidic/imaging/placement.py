@@ -47,7 +47,7 @@ def sample(mask: Mask, grid: Grid) -> Mask | None:
     stop = np.minimum(np.floor(corners.max(axis=0)) + 1, grid.shape).astype(int)
     array = np.zeros(np.maximum(stop - start, 0), bool)
     to_source = np.linalg.inv(to_target)
-    bordered = np.pad(mask.array, 1)
+    bordered = mask.bordered()
     for plane in range(len(array)):  # a plane at a time keeps a whole organ's indices small
         block = box_between((start[0] + plane, *start[1:]), (start[0] + plane + 1, *stop[1:]))
         nearest = np.floor(_apply(to_source, np.mgrid[block][:, 0].T) + 0.5).astype(int)

@@ -1,0 +1,158 @@
+"""Resampling in the `pyradiomics` convention, of just the block that a region needs.
+
+Spacings such as 2.5 and 1 mm put new voxels exactly between old ones, where rounding picks the
+side. So indices are worked out as ITK works them out, step by step and in the whole volume.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+
+from lepidic.features import spline
+from lepidic.features.region import check_size, read_block
+from lepidic.features.spline import Floats
+from lepidic.imaging import Box, Grid, Mask, Volume, VoxelSource
+from lepidic.imaging.grid import box_between
+from lepidic.imaging.itk import to_sitk
+
+# A voxel's pull on the spline falls to a quarter with each step. These many voxels around a block:
+SPLINE_MARGIN = 22  # give its values to within DOUBT
+EXACT_MARGIN = 36  # give them to the last bit
+OTHER_MARGIN = 7  # hold the widest of ITK's other interpolators
+DOUBT = 1e-8
+NO_STEP = 2.0**-200  # mm, which changes no number that it is added to
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """The new grid's voxels around a region. They are computed as they are read."""
+
+    source: VoxelSource
+    grid: Grid
+    first: Floats
+    """The index in `source` of the first new voxel."""
+    interpolator: str
+
+    @classmethod
+    def around(
+        cls, source: VoxelSource, mask: Mask, spacing: Floats, interpolator: str, pad: int
+    ) -> Self:
+        old = source.grid
+        ratio = old.spacing / spacing
+        low = np.maximum(np.floor((mask.start - 0.5) * ratio - pad), 0)
+        high = np.minimum(np.ceil((mask.stop - 0.5) * ratio + pad), np.ceil(old.shape * ratio) - 1)
+        check_size(high - low + 1)
+        first = 0.5 * (spacing - old.spacing) / old.spacing + low / ratio
+        origin = _product(_steps(old), first[::-1]) + old.origin
+        grid = Grid(tuple(high - low + 1), tuple(spacing), tuple(origin), old.axes)
+        return cls(source, grid, first, interpolator)
+
+    def place(self, mask: Mask) -> Mask | None:
+        """By nearest neighbour."""
+        start, stop = np.transpose(
+            [
+                positions.searchsorted((axis.start - 0.51, axis.stop - 0.49))
+                for positions, axis in zip(self._positions(self.grid.box), mask.box, strict=True)
+            ]
+        )
+        bordered = mask.bordered()
+        nearest = np.floor(self._indices(*np.ogrid[box_between(start, stop)]) + 0.5)
+        strides = np.array(bordered.strides, float)
+        flat = np.tensordot(strides, nearest, 1) - strides @ (mask.start - 1)
+        inside = bordered.take(flat.astype(np.intp))
+        return Mask.from_array(inside, self.grid, start) if inside.any() else None
+
+    def read(self, box: Box) -> NDArray[Any]:
+        """In the source's own type, so whole numbers are truncated. Past its edge, 0."""
+        positions = self._positions(box)
+        if self.interpolator == "sitkBSpline":
+            block, start = self._block(positions, SPLINE_MARGIN)
+            values = self._spline(
+                box, block, [p - s for p, s in zip(positions, start, strict=True)]
+            )
+        else:
+            block, start = self._block(positions, OTHER_MARGIN)
+            points = self._indices(*np.ogrid[box]) - start[:, None, None, None]
+            values = _by_itk(block, points, self.interpolator)
+        edges = np.subtract(self.source.grid.shape, 0.5)
+        if any(along[-1] > edge - 0.01 for along, edge in zip(positions, edges, strict=True)):
+            values[(self._indices(*np.ogrid[box]).T >= edges).T.any(axis=0)] = 0
+        if block.dtype.kind != "f":
+            values.clip(np.iinfo(block.dtype).min, np.iinfo(block.dtype).max, out=values)
+        return values.astype(block.dtype)
+
+    def _spline(self, box: Box, block: NDArray[Any], positions: list[Floats]) -> Floats:
+        """By a matrix along each axis, and then with care where the last bit could tell."""
+        values = spline.along_axes(block, list(map(spline.matrix, positions, block.shape)))
+        doubtful = np.abs(values - values.round()) < DOUBT
+        if block.dtype.kind == "f" and np.ptp(values) < DOUBT:
+            doubtful[:] = True
+        if doubtful.any():
+            voxels = (
+                found + axis.start for found, axis in zip(doubtful.nonzero(), box, strict=True)
+            )
+            points = self._indices(*voxels)
+            wider, start = self._block(list(points), EXACT_MARGIN)
+            values[doubtful] = spline.at_points(wider, points - start[:, None])
+        return values
+
+    def _block(self, positions: list[Floats], margin: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The source around these indices along each axis, and the index of its first voxel."""
+        low, high = np.floor([(along.min(), along.max()) for along in positions]).astype(int).T
+        last = np.subtract(self.source.grid.shape, 1)
+        start = np.clip(low - margin, 0, last)
+        stop = np.clip(high + 1 + margin, 0, last) + 1
+        return read_block(self.source, box_between(start, stop)), start
+
+    def _positions(self, box: Box) -> list[Floats]:
+        """Along each axis, the source's indices of the new voxels, give or take rounding."""
+        steps = np.divide(self.grid.spacing, self.source.grid.spacing)
+        return [
+            first + np.arange(axis.start, axis.stop) * step
+            for first, axis, step in zip(self.first, box, steps, strict=True)
+        ]
+
+    def _indices(self, z: NDArray[Any], y: NDArray[Any], x: NDArray[Any]) -> Floats:
+        """The source's indices of these new voxels. ITK maps a row's ends, and steps between."""
+        columns, steps = self.grid.shape[2], _steps(self.grid)
+        ends = []
+        for column in (0, columns):
+            position = _product(steps, (column, y[..., None], z[..., None])) + self.grid.origin
+            offset = np.moveaxis(position - self.source.grid.origin, -1, 0)[..., None]
+            ends.append(np.moveaxis(_product(self._to_index, offset), -1, 0)[::-1])
+        return ends[0] + x / columns * (ends[1] - ends[0])
+
+    @cached_property
+    def _to_index(self) -> Floats:
+        """ITK's inverse of the source's steps, whose last bits NumPy's does not share."""
+        grid = self.source.grid
+        voxel = to_sitk(Volume(np.zeros((1, 1, 1)), Grid((1, 1, 1), grid.spacing, axes=grid.axes)))
+        return np.array([*map(voxel.TransformPhysicalPointToContinuousIndex, np.eye(3).tolist())])
+
+
+def _steps(grid: Grid) -> Floats:
+    """A voxel's step in the patient along x, y and z, one a row."""
+    return grid.affine[:3, 2::-1].T
+
+
+def _product(rows: Floats, weights: Any) -> Floats:
+    """Summed in order, which a matrix product need not be."""
+    return rows[0] * weights[0] + rows[1] * weights[1] + rows[2] * weights[2]
+
+
+def _by_itk(block: NDArray[Any], points: Floats, interpolator: str) -> Floats:
+    """ITK takes a list of points only as displacements, here from voxels that all lie at 0."""
+    field = sitk.GetImageFromArray(points[::-1].reshape(3, 1, 1, -1).transpose(1, 2, 3, 0), True)
+    field.SetSpacing((NO_STEP, 1, 1))
+    sampler = sitk.ResampleImageFilter()
+    sampler.SetReferenceImage(field)
+    sampler.SetTransform(sitk.DisplacementFieldTransform(field))
+    sampler.SetInterpolator(getattr(sitk, interpolator))
+    sampler.SetOutputPixelType(sitk.sitkFloat64)
+    sampler.SetNumberOfThreads(1)
+    image = sitk.GetImageFromArray(block.astype(block.dtype.newbyteorder("="), copy=False))
+    return sitk.GetArrayFromImage(sampler.Execute(image)).reshape(points.shape[1:])

@@ -1,0 +1,34 @@
+"""An image in standard deviations from its own mean."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lepidic.features.preparation import Preparation
+from lepidic.features.region import slabs
+from lepidic.features.vector import Undefined
+from lepidic.imaging import Box, VoxelSource
+
+
+class Normalised:
+    """The mean and deviation are those of the whole image, as in pyradiomics."""
+
+    def __init__(self, source: VoxelSource, settings: Preparation) -> None:
+        self.grid, self._source, self._settings = source.grid, source, settings
+        count, total, squares = math.prod(source.grid.shape), 0.0, 0.0
+        for slab in slabs(source):
+            values = slab.astype(np.float64).ravel()
+            total += values.sum()
+            squares += values @ values
+        variance = (squares - total * total / count) / (count - 1)
+        if variance <= 0:
+            raise Undefined("the image has one value throughout, and cannot be normalised")
+        self._mean, self._scale = total / count, 1 / math.sqrt(variance)
+
+    def read(self, box: Box) -> NDArray[Any]:
+        values = (self._source.read(box).astype(np.float64) - self._mean) * self._scale
+        if limit := self._settings.remove_outliers:
+            values.clip(-limit, limit, out=values)
+        return values * self._settings.normalize_scale

@@ -1,0 +1,4 @@
+# Volume and mean HU alone, on the scan's own voxels.
+featureClass:
+  shape: [VoxelVolume]
+  firstorder: [Mean]

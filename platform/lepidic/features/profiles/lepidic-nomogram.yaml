@@ -1,0 +1,10 @@
+# The 107 original features, with volume, diameter, mean HU and mass.
+featureClass:
+  shape:
+  firstorder:
+  glcm:
+  gldm:
+  glrlm:
+  glszm:
+  ngtdm:
+  clinical: [volume_mm3, mean_diameter_mm, mean_hu, largest_section_mean_hu, mass_mg]
