@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
+from lepidic.features import Profile, extract
+
 RELATIVE = 1e-6
 # A value that is truly 0 comes out of pyradiomics as rounding error, or as the root of that.
 ROUNDING = 1e-10
@@ -30,6 +32,21 @@ def pyradiomics(image, mask, parameters=None):
     finally:
         sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(threads)
     return {name: float(np.real(value)) for name, value in found.items()}
+
+
+def differences(image, mask, parameters):
+    """What pyradiomics leaves out, or refuses, must be missing here."""
+    ours = extract(image, mask, Profile.from_parameters(parameters))
+    try:
+        theirs = pyradiomics(image, mask, parameters)
+    except ValueError:
+        theirs = {}
+    assert [name for name in ours if name in theirs] == list(theirs)
+    theirs = {name: theirs.get(name, np.nan) for name in ours}
+    for name in ours:  # with no pair of voxels, our MCC is missing too
+        if name.endswith("_MCC") and np.isnan(theirs.get(name.replace("MCC", "Contrast"), 0)):
+            theirs[name] = np.nan
+    return disagreements(ours, theirs)
 
 
 def disagreements(ours, theirs):

@@ -12,11 +12,16 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from lepidic.errors import InputError
+from benchmarks.workloads import WORKLOADS
 from lepidic.features import Profile, extract
-from lepidic.features.names import FAMILIES, ON_REQUEST
+from lepidic.features.names import FAMILIES, ON_REQUEST, OUR_FAMILIES
+from lepidic.features.preparation import INTERPOLATORS
+from lepidic.services.loose_features import features_of_files
 from tests.features import survey_mesh
-from tests.features.oracle import disagreements, pyradiomics
+from tests.features.oracle import differences, disagreements, pyradiomics
+
+ORIGINAL = Profile.load("original")
+OUTLINES = [("LIDC-IDRI-0001", 4), ("LIDC-IDRI-0002", 2)]
 
 
 def test_every_nodule_of_the_cohort(data):
@@ -25,10 +30,10 @@ def test_every_nodule_of_the_cohort(data):
     assert len(paths) == 725
     for path in paths:
         image, mask = sitk.ReadImage(path), sitk.ReadImage(cohort / "nodule_mask" / path.name)
-        assert not disagreements(extract(image, mask), pyradiomics(image, mask)), path.name
+        assert not disagreements(extract(image, mask, ORIGINAL), pyradiomics(image, mask)), path.name
 
 
-@pytest.mark.parametrize(("patient", "readers"), [("LIDC-IDRI-0001", 4), ("LIDC-IDRI-0002", 2)])
+@pytest.mark.parametrize(("patient", "readers"), OUTLINES)
 def test_each_readers_outline_on_a_whole_chest_ct(data, patient, readers):
     folder = data / "chest_ct" / patient
     image = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder / "ct")))
@@ -36,14 +41,53 @@ def test_each_readers_outline_on_a_whole_chest_ct(data, patient, readers):
     assert len(paths) == readers
     for path in paths:
         mask = sitk.ReadImage(path)
-        ours = extract(image, mask)
+        ours = extract(image, mask, ORIGINAL)
         mask.CopyInformation(image)  # pyradiomics refuses NIfTI's rounding of the geometry
         used = np.flatnonzero(sitk.GetArrayViewFromImage(mask).any(axis=(1, 2))).tolist()
         slabs = (whole[:, :, used[0] : used[-1] + 1] for whole in (image, mask))  # to save time
         assert not disagreements(ours, pyradiomics(*slabs)), path.name
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("letter", WORKLOADS)
+def test_each_workload(letter):
+    workload = WORKLOADS[letter]
+    assert not differences(*workload.images(), workload.parameters)
+
+
+@pytest.mark.parametrize(("letter", "first"), [("B", 0), ("D", 1), ("E", 2), ("F", 3)])
+def test_the_workloads_settings_on_real_nodules(data, letter, first):
+    """`python -m benchmarks.agreement` does this for the whole cohort."""
+    cohort = data / "lidc_nodule_cohort"
+    for path in sorted((cohort / "image").iterdir())[first::48]:
+        image, mask = sitk.ReadImage(path), sitk.ReadImage(cohort / "nodule_mask" / path.name)
+        if min(image.GetSize()) >= 3:  # see test_resampling.py
+            assert not differences(image, mask, WORKLOADS[letter].parameters), path.name
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        WORKLOADS["B"].parameters,
+        {
+            "setting": {"normalize": True, "normalizeScale": 100, "removeOutliers": 3},
+            "imageType": {"LoG": {"sigma": [1.5]}, "Exponential": {}, "Gradient": {}},
+        },
+    ],
+    ids=["resampled", "uncropped"],
+)
+def test_a_block_of_a_stored_series_gives_the_values_of_the_whole_volume(data, parameters):
+    folder = data / "chest_ct" / "LIDC-IDRI-0002"
+    image = sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder / "ct")))
+    path = min((folder / "derived_reader_masks").glob("*.nii.gz"))
+    ours = features_of_files(
+        folder / "ct", path, Profile.from_parameters(parameters), None, "builtin"
+    )
+    mask = sitk.ReadImage(path)
+    mask.CopyInformation(image)
+    assert not disagreements(ours.as_dict(), pyradiomics(image, mask, parameters))
+
+
+@pytest.mark.parametrize("family", [name for name in FAMILIES if name not in OUR_FAMILIES])
 def test_the_published_baselines(data, tmp_path, family):
     folder = data / "reference" / "pyradiomics"
     with (folder / "baseline" / f"baseline_{family}.csv").open() as file:
@@ -59,12 +103,11 @@ def test_the_published_baselines(data, tmp_path, family):
         wanted = [name for name in wanted if f"original_{family}_{name}" in case]
         path = tmp_path / "baseline.json"
         path.write_text(json.dumps({"setting": setting, "featureClass": {family: wanted}}))
-        try:
-            profile = Profile.load(path)
-        except InputError as refusal:
-            assert "does not support" in str(refusal)
-            continue
+        profile = Profile.load(path)
         images = [sitk.ReadImage(folder / f"{stem}_{kind}.nrrd") for kind in ("image", "label")]
+        if family == "shape2D":  # its masks are not in the package: each was one slice of the label
+            index = ast.literal_eval(case["diagnostics_Mask-corrected_BoundingBox"])[2]
+            images = [whole[:, :, index : index + 1] for whole in images]
         published = {name: float(case[name]) for name in profile.feature_names}
         if family == "shape":
             # brain1's published mesh values are up to 0.1% from what pyradiomics itself gives.
@@ -74,7 +117,7 @@ def test_the_published_baselines(data, tmp_path, family):
         assert not disagreements(extract(*images, profile), published), case["featureName"]
         assert len(published) >= len(FAMILIES[family])
         checked += 1
-    assert checked >= 4
+    assert checked == len(columns) * 4 / 5
 
 
 def test_the_mesh_table_is_what_measuring_pyradiomics_gives():
@@ -137,6 +180,78 @@ def test_random_regions(tmp_path_factory, seed, form, texture, dtype, binning, d
     if np.isnan(theirs["original_glcm_Contrast"]):  # with no pair of voxels, MCC is missing too
         theirs["original_glcm_MCC"] = np.nan
     assert not disagreements(ours, theirs)
+
+
+ROUND_SPACINGS = [0.5, 0.6, 0.625, 0.7, 1.0, 1.25, 2.5, 3.0, 5.0]  # they put samples on ties
+STEPS = [
+    {"normalize": True, "normalizeScale": 100},
+    {"normalize": True, "normalizeScale": 200, "removeOutliers": 1.5},
+    {"preCrop": True},
+    {"padDistance": 2},
+    {"resegmentRange": [-700]},
+    {"resegmentRange": [1.5, -1], "resegmentMode": "sigma"},
+    {"resegmentRange": [0.1, 9], "resegmentMode": "relative", "resegmentShape": True},
+    {"force2D": True},
+    {"force2D": True, "force2Ddimension": 2},
+    {"binCount": 20},
+    {"weightingNorm": "euclidean", "gldm_a": 1},
+]
+IMAGE_TYPES = [
+    {"Original": {}, "Wavelet": {}, "LoG": {"sigma": [1, 2.5]}},
+    {"Wavelet": {"wavelet": "db2", "level": 2, "binWidth": 10}},
+    {"Wavelet": {"wavelet": "haar", "start_level": 1}, "Gradient": {}},
+    {"Wavelet": {"wavelet": "bior3.5"}, "Gradient": {"gradientUseSpacing": False}},
+    {"Square": {}, "SquareRoot": {}, "Logarithm": {"voxelArrayShift": 9}, "Exponential": {}},
+    {"Original": {}},
+]
+
+
+@settings(max_examples=250)
+@given(
+    seed=st.integers(0, 2**32),
+    form=st.sampled_from(["speckle", "blob", "one slice", "disconnected"]),
+    texture=st.sampled_from(["noise", "smooth", "flat", "flat region", "absent levels"]),
+    dtype=st.sampled_from(["int16", "int32", "float32", "float64"]),
+    new_spacing=st.sampled_from([None, [1, 1, 1], [0.5, 0.5, 0.5], [0, 0, 1], [1.3, 0.9, 0]]),
+    interpolator=st.sampled_from(["sitkBSpline", "sitkLinear"]) | st.sampled_from(INTERPOLATORS),
+    steps=st.lists(st.sampled_from(STEPS), max_size=3),
+    image_types=st.sampled_from(IMAGE_TYPES),
+)
+def test_random_settings(seed, form, texture, dtype, new_spacing, interpolator, steps, image_types):
+    rng = np.random.default_rng(seed)
+    region = np.pad(random_region(rng, form), rng.integers(1, 7, (3, 2)))
+    assume(region.sum() >= 3)
+    values = random_values(rng, region.shape, texture.replace("flat region", "noise"))
+    if texture == "flat region":
+        values[ndimage.binary_dilation(region, iterations=rng.integers(1, 5))] = -650
+    image = sitk.GetImageFromArray(values.astype(dtype))
+    image.SetSpacing(rng.choice(ROUND_SPACINGS, 3) if rng.integers(3) else rng.uniform(0.4, 3, 3))
+    image.SetOrigin(rng.uniform(-300, 300, 3).round(1))
+    turn = rng.permutation(np.eye(3)) if rng.integers(2) else Rotation.random(rng=rng).as_matrix()
+    image.SetDirection((turn * rng.choice([-1, 1], 3)).ravel())
+    mask = sitk.GetImageFromArray(region.astype(np.uint8))
+    mask.CopyInformation(image)
+
+    setting = {"resampledPixelSpacing": new_spacing, "interpolator": interpolator}
+    for step in [*steps, {"minimumROIDimensions": 1}]:
+        setting |= step
+    assume(texture != "flat" or not setting.get("normalize"))
+    families = dict.fromkeys(["shape", "firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm"])
+    parameters = {"setting": setting, "imageType": image_types, "featureClass": families}
+    assert not differences(image, mask, parameters)
+
+
+@given(seed=st.integers(0, 2**32), form=st.sampled_from(["speckle", "blob", "disconnected"]))
+def test_random_2d_shapes(seed, form):
+    rng = np.random.default_rng(seed)
+    region = random_region(rng, form)
+    region = region[[region.sum(axis=(1, 2)).argmax()]]
+    assume(region.sum() >= 3 and region.any(axis=(0, 1)).sum() > 1)
+    mask = sitk.GetImageFromArray(region.astype(np.uint8))
+    mask.SetSpacing(rng.uniform(0.3, 5, 3))
+    names = [*FAMILIES["shape2D"], *ON_REQUEST["shape2D"]]
+    setting = {"force2D": True, "minimumROIDimensions": 1}
+    assert not differences(mask, mask, {"setting": setting, "featureClass": {"shape2D": names}})
 
 
 def test_a_parameter_file_gives_the_same_names_in_the_same_order(tmp_path):

@@ -110,7 +110,7 @@ def test_an_overflow_is_missing_and_not_infinite():
 
 def test_a_vector_cannot_hold_a_silent_nan():
     with pytest.raises(ValueError, match="reason for each NaN"):
-        Vector(("a",), np.array([np.nan]), {})
+        Vector(("a",), np.array([np.nan]), {}, "digest", "builtin", "1")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import typer
 from lepidic.cli.options import (
     Accessions,
     Cohort,
+    Engine,
     Home,
     Json,
     NoWait,
@@ -35,6 +36,7 @@ Identified = Annotated[
 def features(
     file: File,
     profile: Profile = None,
+    engine: Engine = None,
     cohort: Cohort = None,
     patients: Patients = None,
     site: Site = None,
@@ -42,20 +44,33 @@ def features(
     home: Home = None,
     as_json: Json = False,
 ) -> None:
-    """Write a row of features for each accepted outline, extracting what is missing."""
-    from lepidic.features import DEFAULT_PROFILE
+    """Write a row of features for each outline and region, extracting what is missing."""
+    from lepidic.features.profile import default_profile
     from lepidic.services.export_tables import check_table_path, export_features
     from lepidic.services.extraction import plan_extraction
+    from lepidic.services.feature_sets import engine_used_for
     from lepidic.services.selection import Selection
 
     check_table_path(file)
-    profile, selection = profile or DEFAULT_PROFILE, Selection(cohort, patients or (), site)
+    profile, selection = profile or default_profile(engine), Selection(cohort, patients or (), site)
     with running(home) as (store, run):
-        problems = run("Extracting", plan_extraction(store, profile, selection))
-        rows = export_features(store, file, profile, selection, identified)
-    finish(
-        as_json, {"file": file, "rows": rows, "problems": problems}, _wrote(rows, file), problems
-    )
+        with store.read() as session:
+            chosen = engine or engine_used_for(session, profile)
+        problems = run("Extracting", plan_extraction(store, profile, selection, chosen))
+        table = export_features(store, file, profile, selection, identified, chosen)
+    for line in table.gaps.lines():
+        say(line)
+    document = {
+        "file": file,
+        "rows": table.rows,
+        "profile": table.features.profile_name,
+        "profile_digest": table.features.profile_digest,
+        "engine": table.features.engine,
+        "engine_version": table.features.engine_version,
+        "missing": table.gaps.items(),
+        "problems": problems,
+    }
+    finish(as_json, document, _wrote(table.rows, file), problems)
 
 
 @exporting.command()

@@ -9,6 +9,8 @@ import typer
 from lepidic.cli.options import (
     Accessions,
     Cohort,
+    Engine,
+    Engines,
     Home,
     Json,
     Label,
@@ -30,16 +32,22 @@ def features(
     image: Annotated[Path, typer.Argument(help="A NIfTI or NRRD file, or a folder of DICOM.")],
     mask: Annotated[Path, typer.Argument(help="A NIfTI or NRRD mask, or a DICOM SEG.")],
     profile: Profile = None,
+    engine: Engine = None,
     label: Label = None,
     as_json: Json = False,
 ) -> None:
     """Print the features of one image and mask, and store nothing."""
-    from lepidic.features import DEFAULT_PROFILE, Profile
+    from lepidic.features import ENGINE
+    from lepidic.features.profile import Profile, default_profile
+    from lepidic.services.gaps import Gaps
     from lepidic.services.loose_features import features_of_files
 
-    vector = features_of_files(image, mask, Profile.load(profile or DEFAULT_PROFILE), label)
-    for name, reason in vector.missing.items():
-        say(f"{name} is missing: {reason}.")
+    chosen = Profile.load(profile or default_profile(engine), engine or ENGINE)
+    vector = features_of_files(image, mask, chosen, label, engine or ENGINE)
+    gaps = Gaps()
+    gaps.add(vector.missing)
+    for line in gaps.lines():
+        say(line)
     values = {
         name: None if math.isnan(value) else value for name, value in vector.as_dict().items()
     }
@@ -53,6 +61,7 @@ def features(
 @app.command()
 def extract(
     profile: Profile = None,
+    engine: Engine = None,
     cohort: Cohort = None,
     patients: Patients = None,
     site: Site = None,
@@ -61,14 +70,14 @@ def extract(
     as_json: Json = False,
 ) -> None:
     """Extract the features that accepted outlines still lack."""
-    from lepidic.features import DEFAULT_PROFILE
+    from lepidic.features import ENGINE
+    from lepidic.features.profile import default_profile
     from lepidic.services.extraction import plan_extraction
     from lepidic.services.selection import Selection
 
+    profile, selection = profile or default_profile(engine), Selection(cohort, patients or (), site)
     with running(home, no_wait) as (store, run):
-        jobs = plan_extraction(
-            store, profile or DEFAULT_PROFILE, Selection(cohort, patients or (), site)
-        )
+        jobs = plan_extraction(store, profile, selection, engine or ENGINE)
         problems = run("Extracting", jobs)
     done = 0 if no_wait else len(jobs) - len(problems)
     text = f"Extracted the features of {count(done, 'outline')}." if jobs else "Nothing is missing."
@@ -87,6 +96,7 @@ def train(
     cohort: Cohort = None,
     site: Annotated[str | None, typer.Option(help="Only this site's patients.")] = None,
     profile: Annotated[str | None, typer.Option(help="In place of the recipe's profile.")] = None,
+    engine: Annotated[Engines, typer.Option(help="What computes the features.")] = "builtin",
     seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Of folds and intervals.")] = 0,
     no_wait: NoWait = False,
     home: Home = None,
@@ -98,7 +108,7 @@ def train(
     from lepidic.services.training import Training, plan_training, training_result
 
     training = Training(
-        name, Recipe.load(recipe), target, Selection(cohort, site=site), profile, seed
+        name, Recipe.load(recipe), target, Selection(cohort, site=site), profile, seed, engine
     )
     with running(home, no_wait) as (store, run):
         problems = run("Training", plan_training(store, training))

@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -26,7 +26,12 @@ Accessions = Annotated[
 ]
 Profile = Annotated[
     str | None,
-    typer.Option(help="A built-in profile, or a pyradiomics parameter file.  [default: original]"),
+    typer.Option(help="A built-in profile, or a pyradiomics parameter file.  [default: standard]"),
+]
+Engines = Literal["builtin", "pyradiomics"]
+Engine = Annotated[
+    Engines | None,
+    typer.Option(help="With pyradiomics, the default profile is `original`.  [default: builtin]"),
 ]
 Label = Annotated[
     int | None, typer.Option(min=1, help="The nodule's value in a mask that has several.")

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lepidic.features.engines import ENGINE
-from lepidic.features.profile import DEFAULT_PROFILE, Profile
+from lepidic.features.profile import DEFAULT_PROFILE, Profile, default_profile
 from lepidic.features.vector import Vector
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def extract(
     from lepidic.imaging.itk import select, view
     from lepidic.imaging.placement import place
 
-    profile = profile or Profile.load(DEFAULT_PROFILE)
+    profile = profile or Profile.load(default_profile(engine), engine)
     volume = view(image)
     region = place(select(view(mask), profile.label), volume.grid)
     return compute(volume, region, profile, engine).as_dict()

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from lepidic.features import filters, heterogeneity, shape

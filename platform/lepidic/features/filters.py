@@ -1,5 +1,6 @@
 """The images of each image type, as their values in a region."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -48,10 +49,7 @@ def images(kind: ImageType, scene: "Scene", ibsi: bool) -> Iterator[NDArray[Any]
 def _laplacian(scene: "Scene", sigma: float, ibsi: bool) -> NDArray[Any] | Undefined:
     grid = scene.source.grid
     if not ibsi and (grid.shape < np.maximum(np.ceil(sigma / np.array(grid.spacing)) + 1, 4)).any():
-        size = " x ".join(map(str, grid.shape[::-1]))
-        return Undefined(
-            f"the image, as cropped, has {size} voxels, too few for a LoG of {sigma:g} mm"
-        )
+        return Undefined(f"the image, as cropped, has too few voxels for a LoG of {sigma:g} mm")
     sigmas = IBSI_SIGMAS if ibsi else ALL_SIGMAS
     return gaussian.laplacian(scene.source, scene.region, sigma, sigma * sigmas)
 
@@ -64,10 +62,10 @@ def _gradient(scene: "Scene", use_spacing: bool) -> NDArray[np.float32]:
         for axis, length in zip(region.box, grid.shape, strict=True)
     ]
     block = read_at(scene.source, indices).astype(np.float64)
-    voxels = np.ravel_multi_index(tuple(np.argwhere(region.array).T + 1), block.shape)
+    voxels = np.flatnonzero(region.bordered())
     flat, squares = block.ravel(), np.zeros(len(voxels))
     for axis in (2, 1, 0):
-        step = block.shape[2] ** (axis < 2) * block.shape[1] ** (axis < 1)
+        step = math.prod(block.shape[axis + 1 :])
         weight = 0.5 * (1 / grid.spacing[axis]) if use_spacing else 0.5
         squares += np.square(weight * flat[voxels + step] - weight * flat[voxels - step])
     return np.sqrt(squares).astype(np.float32)

@@ -51,7 +51,7 @@ def laplacian(source: VoxelSource, region: Mask, sigma: float, reach_mm: float) 
 
 @lru_cache(maxsize=256)
 def _weights(sigma: float, spacing: float, derivative: bool) -> NDArray[np.float64]:
-    """For each way along a line: those of the input, of the output, and of the output at an edge."""
+    """For each way along a line: those of the input, the output, and the output at an edge."""
     scale = sigma / spacing
     (s1, s2), (c1, c2) = ([wave(w / scale) for w in FREQUENCIES] for wave in (math.sin, math.cos))
     e1, e2 = (math.exp(decay / scale) for decay in DECAYS)

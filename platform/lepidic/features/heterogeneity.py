@@ -36,7 +36,7 @@ def renyi(values: NDArray[Any], mask: Mask) -> dict[str, float]:
         )
     levels = np.arange(halvings + 1) - halvings / 2
     names = "BoxCountingDimension", "InformationDimension", "CorrelationDimension"
-    return dict(zip(names, levels @ entropies / (levels @ levels), strict=True))
+    return dict(zip(names, levels @ np.array(entropies) / (levels @ levels), strict=True))
 
 
 def _densities(values: NDArray[Any], mask: Mask) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Resampling in the `ibsi` convention: grids share a centre, and the image mirrors past its edge."""
+"""Resampling in the `ibsi` convention: grids share a centre, and the image's edges mirror."""
 
 import itertools
 
@@ -13,7 +13,7 @@ from lepidic.imaging import Grid, Mask, Volume, VoxelSource
 from lepidic.imaging.grid import AXIAL
 
 SPLINE_MARGIN = 16  # voxels; one further off would move a value by a billionth of its contrast
-# Halves round alike, and a length holds as many voxels, whatever rounding a file's geometry has had.
+# Halves round alike, and a length holds as many voxels, however a file has rounded its geometry.
 NUDGE = 1e-5
 LENGTH_DECIMALS = 3
 

@@ -80,7 +80,7 @@ class Resampled:
             values = _by_itk(block, points, self.interpolator)
         edges = np.subtract(self.source.grid.shape, 0.5)
         if any(along[-1] > edge - 0.01 for along, edge in zip(positions, edges, strict=True)):
-            values[(self._indices(*np.ogrid[box]).T >= edges).T.any(axis=0)] = 0
+            values[(edges <= self._indices(*np.ogrid[box]).T).T.any(axis=0)] = 0
         if block.dtype.kind != "f":
             values.clip(np.iinfo(block.dtype).min, np.iinfo(block.dtype).max, out=values)
         return values.astype(block.dtype)

@@ -1,7 +1,7 @@
 """Compile the engine's inner loops once, and keep them on disk.
 
-A kernel has fixed signatures, so no input makes it compile again. It calls only functions of its own
-file, because numba sees that a cached kernel is stale by that file alone.
+A kernel has fixed signatures, so no input makes it compile again. It calls only functions of its
+own file, because numba sees that a cached kernel is stale by that file alone.
 """
 
 import functools

@@ -21,7 +21,7 @@ class Normalised:
         for slab in slabs(source):
             values = slab.astype(np.float64).ravel()
             total += values.sum()
-            squares += values @ values
+            squares += float(values @ values)
         variance = (squares - total * total / count) / (count - 1)
         if variance <= 0:
             raise Undefined("the image has one value throughout, and cannot be normalised")

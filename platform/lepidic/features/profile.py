@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from lepidic.documents import read_document
 from lepidic.errors import InputError, about
 from lepidic.features import parameter_file
-from lepidic.features.engines import ENGINE, check_support
+from lepidic.features.engines import ENGINE, PYRADIOMICS, check_support
 from lepidic.features.image_types import POINTWISE, ImageType
 from lepidic.features.names import DEFAULT_FEATURES, HETEROGENEITY, KNOWN_FEATURES, OF_THE_MASK
 from lepidic.features.preparation import INTERPOLATORS, Preparation
@@ -26,6 +26,11 @@ NODULE = "nodule"
 MAX_REGIONS = 20
 MAX_SHELL_MM = 100
 SHELL = re.compile(r"(?P<both>nodule-and-)?shell-(?P<width>\d+(\.\d+)?)mm")
+
+
+def default_profile(engine: str | None) -> str:
+    """pyradiomics has not the conventions of `standard`."""
+    return "original" if engine == PYRADIOMICS else DEFAULT_PROFILE
 
 
 class Profile(Preparation):

@@ -53,10 +53,9 @@ def region_features(source: VoxelSource, mask: Mask, profile: Profile) -> Part:
 
     names = [computed_as(name) for name in profile.region_names]
     values = np.array([np.real(found.get(name, np.nan)) for name in names], np.float64)
-    reasons = {
-        place: str("_shape2D_" in names[place] and no_2d_shape or "pyradiomics gives no value")
-        for place in np.flatnonzero(np.isnan(values)).tolist()
-    }
+    reasons = dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), "pyradiomics gives no value")
+    if no_2d_shape:
+        reasons |= {n: str(no_2d_shape) for n, name in enumerate(names) if "_shape2D_" in name}
     return Part(values, reasons)
 
 

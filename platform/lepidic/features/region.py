@@ -70,4 +70,4 @@ def check_size(shape: NDArray[Any]) -> None:
 def _count_bad(values: NDArray[Any]) -> int:
     if values.dtype.kind not in "iuf":
         raise InputError(f"the image's voxels are {values.dtype}. Save it with real numbers")
-    return values.size - np.count_nonzero(np.isfinite(values)) if values.dtype.kind == "f" else 0
+    return values.size - int(np.isfinite(values).sum()) if values.dtype.kind == "f" else 0

@@ -14,7 +14,6 @@ from lepidic.features.profile import Profile
 from lepidic.features.region import read_block, read_region, slabs
 from lepidic.features.vector import Undefined
 from lepidic.imaging import Mask, Volume, VoxelSource
-from lepidic.text import count
 
 MIN_VOXELS = 3
 
@@ -44,8 +43,7 @@ def prepare(source: VoxelSource, mask: Mask, profile: Profile) -> Scene:
     kept = _resegmented(values, profile)
     if (size := len(values) if kept is None else int(kept.sum())) < MIN_VOXELS:
         raise Undefined(
-            f"the region has only {count(size, 'voxel')} after any resampling and "
-            f"re-segmentation, and features need {MIN_VOXELS}"
+            f"the region has under {MIN_VOXELS} voxels after any resampling and re-segmentation"
         )
     if kept is not None and size < len(values):
         array = outline.array.copy()
@@ -65,7 +63,7 @@ def prepare(source: VoxelSource, mask: Mask, profile: Profile) -> Scene:
 def _as_ibsi(source: VoxelSource, mask: Mask, profile: Profile) -> tuple[VoxelSource, Mask | None]:
     spacing = ibsi_resampling.new_spacing(source.grid, profile)
     reaches = [filters.reach(kind, spacing) for kind, _ in profile.image_features]
-    return ibsi_resampling.resample(source, mask, profile, np.max([[0, 0, 0], *reaches], axis=0))
+    return ibsi_resampling.resample(source, mask, profile, np.max([np.zeros(3, int), *reaches], axis=0))
 
 
 def _as_pyradiomics(

@@ -37,11 +37,9 @@ def in_space(mask: Mask, ibsi: bool) -> dict[str, float]:
 
 
 def not_in_one_plane(mask: Mask, axis: int) -> Undefined | None:
-    if (planes := mask.array.shape[axis]) == 1:
+    if mask.array.shape[axis] == 1:
         return None
-    return Undefined(
-        f"2-D shape is of one plane, and the region has {planes}. Use `regions: [largest-slice]`"
-    )
+    return Undefined("2-D shape is of a region in one plane, such as `regions: [largest-slice]`")
 
 
 def in_plane(mask: Mask, axis: int, ibsi: bool) -> dict[str, float]:
@@ -50,7 +48,7 @@ def in_plane(mask: Mask, axis: int, ibsi: bool) -> dict[str, float]:
         raise reason
     bordered = mask.bordered()
     down, along = np.delete(mask.grid.spacing, axis).tolist()
-    plane = bordered.take(1, axis)
+    plane = np.moveaxis(bordered, axis, 0)[1]
     pixels = plane.view(np.uint8)
     pairs = 2 * pixels[:, :-1] + pixels[:, 1:]
     squares = np.bincount((4 * pairs[:-1] + pairs[1:]).ravel(), minlength=16)

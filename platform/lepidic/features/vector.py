@@ -55,7 +55,8 @@ class Part:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        reasons, start = {}, 0
+        reasons: dict[int, str] = {}
+        start = 0
         for part in parts:
             reasons |= {start + place: reason for place, reason in part.reasons.items()}
             start += len(part.values)

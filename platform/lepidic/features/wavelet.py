@@ -67,7 +67,7 @@ def _split(line: NDArray[Any], taps: NDArray[Any], steps: list[int]) -> Iterator
 
 @kernel(*(f"{real}[::1], {real}[::1], int64, {real}[::1]" for real in ("float32", "float64")))
 def _convolve(line: NDArray[Any], weights: NDArray[Any], step: int, band: NDArray[Any]) -> None:
-    """Summed in PyWavelets' order and type: in a flat patch, rounding picks the sign and the bin."""
+    """Summed in PyWavelets' order and type: in a flat patch, rounding picks the sign and bin."""
     for start in range(0, len(band), CHUNK):
         sums = band[start : start + CHUNK]
         for n in range(len(sums)):

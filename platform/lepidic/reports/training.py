@@ -10,6 +10,8 @@ import numpy as np
 from sklearn.metrics import roc_curve
 
 from lepidic import RESEARCH_USE
+from lepidic.features import Profile
+from lepidic.features.summary import summary
 from lepidic.modeling.cases import Cases, patients_per_class
 from lepidic.modeling.fitting import Fit
 from lepidic.modeling.recipe import Recipe
@@ -47,7 +49,8 @@ class TrainingReport:
     fit: Fit
     selections: Mapping[str, int]
     """In how many folds each feature reached the classifier."""
-    profile: Mapping[str, Any]
+    profile: Profile
+    engine: str
     versions: dict[str, str]
 
     @cached_property
@@ -90,6 +93,7 @@ class TrainingReport:
             small_classes=[
                 n for n, size in zip(cases.classes, patients, strict=True) if size < FEW_PATIENTS
             ],
+            profile_summary=summary(self.profile),
             is_baseline=np.array_equal(self.probabilities, self.baseline),
             roc=figures.roc(self._roc_curves(), watermark),
             calibration=figures.calibration(self._calibration_curves(), watermark),

@@ -13,6 +13,7 @@ from lepidic.features.measures import measure
 from lepidic.modeling.scope import Scope
 from lepidic.services.export_dicom import latest_result
 from lepidic.services.extraction import is_vector_of, to_matrix
+from lepidic.services.feature_sets import profile_of
 from lepidic.services.scoring import is_prediction_of
 from lepidic.services.voxels import mask_of, open_image
 from lepidic.store import Store
@@ -107,9 +108,10 @@ def _scored(
     if found is None:
         return {}, None
     prediction, vector = found
-    names = model.feature_set.names
-    values = dict(zip(names, to_matrix([vector], len(names))[0].tolist(), strict=True))
-    return {name: values[name] for name in model.features}, results.Prediction(
+    # A report names each region, lest a shell's mean be read as the nodule's.
+    names, qualified = model.feature_set.names, profile_of(model.feature_set).qualified_names
+    values = to_matrix([vector], len(names))[0].tolist()
+    return {qualified[n]: values[n] for n in map(names.index, model.features)}, results.Prediction(
         model=model.name,
         version=f"{model.created_at:%Y-%m-%d} {str(model.file)[:8]}",
         target=model.cohort.target,

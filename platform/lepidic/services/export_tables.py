@@ -1,7 +1,8 @@
 """Features and predictions as tables for research."""
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ from sqlalchemy import Row, Select
 from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError
+from lepidic.features import ENGINE
 from lepidic.services.extraction import is_vector_of, to_matrix
-from lepidic.services.feature_sets import feature_set
+from lepidic.services.feature_sets import feature_set, profile_of
+from lepidic.services.gaps import Gaps
 from lepidic.services.models import find_model
 from lepidic.services.scoring import is_prediction_of
 from lepidic.services.selection import Selection
@@ -18,6 +21,7 @@ from lepidic.store import Store
 from lepidic.store.audit import record
 from lepidic.store.files import replacing
 from lepidic.store.tables import (
+    FeatureSet,
     FeatureVector,
     Image,
     Nodule,
@@ -37,32 +41,48 @@ def check_table_path(path: Path) -> None:
         raise InputError(f"{path}: tables are written as CSV. Name a file that ends in .csv")
 
 
+@dataclass(frozen=True)
+class FeatureTable:
+    rows: int
+    features: FeatureSet
+    gaps: Gaps
+
+
 def export_features(
-    store: Store, path: Path, profile: str, selection: Selection, identified: bool = False
-) -> int:
+    store: Store,
+    path: Path,
+    profile_name: str,
+    selection: Selection,
+    identified: bool = False,
+    engine: str = ENGINE,
+) -> FeatureTable:
+    """A row for each outline and region. Each repeats the nodule's clinical measures."""
     with store.write() as session:
-        features = feature_set(session, profile)
+        features = feature_set(session, profile_name, engine)
+    profile, gaps = profile_of(features), Gaps()
+    width, regions = len(profile.region_names), profile.regions
+
+    def rows(query: Select[*tuple[Any, ...]]) -> Iterator[Sequence[object]]:
+        for row in _stream(session, query):
+            gaps.add(row.missing)
+            values = to_matrix([row.vector], len(features.names))[0].tolist()
+            keys = row.patient, row.nodule, _date(row, identified), row.series, row.reader
+            for n, region in enumerate(regions):
+                own = values[n * width : (n + 1) * width]
+                yield *keys, region, *own, *values[len(regions) * width :]
+
     with store.read() as session:
         query = _named(selection.outlines(session, primary=False), identified)
-        query = query.add_columns(FeatureVector.values.label("vector"))
-        rows = (
-            (
-                *(
-                    row.patient,
-                    row.nodule,
-                    _date(row, identified),
-                    row.series,
-                    row.reader,
-                    "nodule",
-                ),
-                *to_matrix([row.vector], len(features.names))[0].tolist(),
-            )
-            for row in _stream(session, query.join(FeatureVector, is_vector_of(features.id)))
+        query = query.add_columns(FeatureVector.values.label("vector"), FeatureVector.missing)
+        columns = ["patient", "nodule", "date", "series", "reader", "region"]
+        written = _write(
+            path,
+            [*columns, *profile.region_names, *profile.clinical_features],
+            rows(query.join(FeatureVector, is_vector_of(features.id))),
+            "no outline has features. Put the failed ones right",
         )
-        columns = ["patient", "nodule", "date", "series", "reader", "region", *features.names]
-        written = _write(path, columns, rows, "no outline has features. Put the failed ones right")
     record(store, "export features", rows=written, identified=identified)
-    return written
+    return FeatureTable(written, features, gaps)
 
 
 def export_predictions(

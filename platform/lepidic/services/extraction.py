@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, Session, joinedload, undefer_group
 
 from lepidic.errors import InputError
 from lepidic.features import ENGINE, Profile
-from lepidic.services.feature_sets import feature_set, require_current
+from lepidic.services.feature_sets import feature_set, profile_of, require_current
 from lepidic.services.selection import Selection
 from lepidic.services.voxels import mask_of, open_image
 from lepidic.store import Store
@@ -32,7 +32,8 @@ def plan_extraction(
     with store.write() as session:
         outlines = selection.outlines(session, primary=False)
         require_any(session, outlines)
-        return list(request_vectors(session, outlines, feature_set(session, profile)).values())
+        features = feature_set(session, profile, engine)
+        return list(request_vectors(session, outlines, features).values())
 
 
 def require_any(session: Session, outlines: Select[Segmentation]) -> None:
@@ -89,7 +90,7 @@ def extract_vector(store: Store, segmentation_id: int, feature_set_id: int) -> l
     with store.read() as session:
         outline = session.scalars(_OUTLINE, {"id": segmentation_id}).one()
         source = open_image(store, session, outline.image)
-    vector = compute(source, mask_of(outline), _profile(store, feature_set_id))
+    vector = compute(source, mask_of(outline), *_method(store, feature_set_id))
     return [
         FeatureVector(
             segmentation_id=segmentation_id,
@@ -102,8 +103,8 @@ def extract_vector(store: Store, segmentation_id: int, feature_set_id: int) -> l
 
 
 @lru_cache(maxsize=16)
-def _profile(store: Store, feature_set_id: int) -> Profile:
+def _method(store: Store, feature_set_id: int) -> tuple[Profile, str]:
     with store.read() as session:
         features = session.get_one(FeatureSet, feature_set_id)
         require_current(features)
-        return Profile.model_validate(features.profile)
+        return profile_of(features), features.engine

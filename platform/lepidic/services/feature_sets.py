@@ -5,19 +5,22 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lepidic.errors import InputError
-from lepidic.features import ENGINE, ENGINE_VERSION, Profile
+from lepidic.errors import InputError, about
+from lepidic.features import ENGINE, Profile
+from lepidic.features.engines import check_support, version
 from lepidic.features.profile import BUILT_IN
 from lepidic.store.tables import FeatureSet
 
 
-def feature_set(session: Session, name_or_path: str) -> FeatureSet:
+def feature_set(session: Session, name_or_path: str, engine: str = ENGINE) -> FeatureSet:
     """For a built-in profile, a file, or the name of a file that was used before."""
     profile = _profile(session, name_or_path)
+    with about(name_or_path):
+        check_support(profile, engine)
     identity = {
         "profile_digest": profile.digest,
-        "engine": ENGINE,
-        "engine_version": ENGINE_VERSION,
+        "engine": engine,
+        "engine_version": version(engine),
     }
     if stored := session.scalar(select(FeatureSet).filter_by(**identity)):
         return stored
@@ -32,20 +35,31 @@ def feature_set(session: Session, name_or_path: str) -> FeatureSet:
     return new
 
 
+def engine_used_for(session: Session, name_or_path: str) -> str:
+    """The built-in engine, unless only the other has been asked for this profile."""
+    digest = _profile(session, name_or_path).digest
+    used = set(session.scalars(select(FeatureSet.engine).filter_by(profile_digest=digest)))
+    return used.pop() if len(used) == 1 else ENGINE
+
+
+def profile_of(features: FeatureSet) -> Profile:
+    return Profile.model_validate(features.profile)
+
+
 def require_current(features: FeatureSet) -> None:
-    if (features.engine, features.engine_version) != (ENGINE, ENGINE_VERSION):
+    if features.engine_version != (current := version(features.engine)):
         raise InputError(
             f"it needs version {features.engine_version} of the {features.engine} engine, and this "
-            f"program has version {ENGINE_VERSION}. Train the model again, or use that version"
+            f"program has version {current}. Train the model again, or use that version"
         )
 
 
 def _profile(session: Session, name: str) -> Profile:
     if name not in BUILT_IN and not Path(name).exists():
         stored = session.scalars(select(FeatureSet).filter_by(profile_name=name))
-        versions = {each.profile_digest: each.profile for each in stored}
+        versions = {each.profile_digest: each for each in stored}
         if len(versions) > 1:
             raise InputError(f"{len(versions)} stored profiles are called {name!r}. Name the file")
         if versions:
-            return Profile.model_validate(versions.popitem()[1])
-    return Profile.load(name)
+            return profile_of(versions.popitem()[1])
+    return Profile.load(name, engine=None)

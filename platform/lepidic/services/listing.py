@@ -186,14 +186,25 @@ def _recipes() -> Iterator[Item]:
 
 def _profiles(store: Store | None) -> Iterator[Item]:
     from lepidic.features.profile import BUILT_IN, Profile
+    from lepidic.services.feature_sets import profile_of
 
     profiles = {each.digest: each for each in map(Profile.load, BUILT_IN)}
+    files = {digest: str(BUILT_IN[profile.name]) for digest, profile in profiles.items()}
+    engines: dict[str, list[str]] = {}
     if store:
         with store.read() as session:
             for stored in session.scalars(select(FeatureSet).order_by(FeatureSet.id)):
-                profiles.setdefault(stored.profile_digest, Profile.model_validate(stored.profile))
+                profiles.setdefault(stored.profile_digest, profile_of(stored))
+                used = engines.setdefault(stored.profile_digest, [])
+                used.append(f"{stored.engine} {stored.engine_version}")
     for digest, profile in profiles.items():
-        yield {"name": profile.name, "features": len(profile.feature_names), "digest": digest[:12]}
+        yield {
+            "name": profile.name,
+            "features": len(profile.feature_names),
+            "digest": digest[:12],
+            "engines": engines.get(digest, []),
+            "file": files.get(digest),
+        }
 
 
 _QUERIES: dict[str, Callable[[], Query]] = {

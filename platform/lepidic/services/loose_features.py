@@ -12,7 +12,9 @@ from lepidic.imaging.itk import read_volume, select
 from lepidic.imaging.placement import place
 
 
-def features_of_files(image: Path, mask: Path, profile: Profile, label: int | None) -> Vector:
+def features_of_files(
+    image: Path, mask: Path, profile: Profile, label: int | None, engine: str
+) -> Vector:
     """The image is a folder of DICOM slices, or a file; the mask is a SEG, or a label map."""
     label = profile.label if label is None else label
     source: VoxelSource
@@ -25,4 +27,4 @@ def features_of_files(image: Path, mask: Path, profile: Profile, label: int | No
             region = read_seg(mask, source.grid, slices, label)
         else:
             region = place(select(read_volume(mask), label), source.grid)
-        return compute(source, region, profile)
+        return compute(source, region, profile, engine)

@@ -9,11 +9,12 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError
+from lepidic.features import ENGINE
 from lepidic.modeling.cases import count_folds
 from lepidic.modeling.recipe import Recipe
 from lepidic.services.cohorts import select_cohort
 from lepidic.services.extraction import request_vectors
-from lepidic.services.feature_sets import feature_set
+from lepidic.services.feature_sets import feature_set, profile_of
 from lepidic.services.models import SUBJECT, is_failure_of_model, report_path
 from lepidic.services.selection import Selection
 from lepidic.store import Store, queue
@@ -33,6 +34,7 @@ class Training:
     selection: Selection
     profile: str | None = None
     seed: int = 0
+    engine: str = ENGINE
 
     def __post_init__(self) -> None:
         if not _NAME.fullmatch(self.name):
@@ -78,10 +80,11 @@ def training_result(store: Store, name: str) -> dict[str, Any]:
 
 def _new_model(session: Session, training: Training) -> Model:
     recipe = training.recipe
-    features = feature_set(session, training.profile or recipe.profile)
+    features = feature_set(session, training.profile or recipe.profile, training.engine)
     recipe.columns(features.names)
     baseline = Recipe.load("baseline")
-    has_baseline = set(baseline.features) <= set(features.names)
+    is_of_own_voxels = not profile_of(features).in_effect()
+    has_baseline = is_of_own_voxels and set(baseline.features) <= set(features.names)
     baseline_set = features if has_baseline else feature_set(session, baseline.profile)
     cohort = select_cohort(session, training.target, recipe.phase, training.selection)
     labels = np.array([cohort.classes.index(member.label) for member in cohort.members])

@@ -19,6 +19,7 @@ from lepidic.modeling.recipe import Recipe
 from lepidic.modeling.scope import Scope
 from lepidic.modeling.validation import Discrimination, validate_fold
 from lepidic.services.extraction import is_vector_of, to_matrix
+from lepidic.services.feature_sets import profile_of
 from lepidic.services.models import report_path
 from lepidic.store import Store
 from lepidic.store.files import replacing
@@ -106,7 +107,8 @@ def fit_model(store: Store, model_id: int) -> list[Model]:
         discrimination=Discrimination.of(data.cases, probabilities, baseline, model.seed),
         fit=fitted,
         selections=Counter(name for fold in folds for name in fold.features),
-        profile=model.feature_set.profile,
+        profile=profile_of(model.feature_set),
+        engine=f"{model.feature_set.engine} {model.feature_set.engine_version}",
         versions={"Lepidic": __version__, "Python": platform.python_version()}
         | {f"{model.feature_set.engine} engine": model.feature_set.engine_version}
         | {name: version(name) for name in LIBRARIES},

@@ -1,6 +1,6 @@
 description: Logistic regression on log volume and mean HU. Every report compares with it.
 features: [original_shape_VoxelVolume, original_firstorder_Mean]
-profile: original
+profile: baseline
 steps:
   - step: log
     features: [original_shape_VoxelVolume]
