@@ -95,7 +95,7 @@ def test_the_published_baselines(data, tmp_path, family):
     checked = 0
     for column in columns:
         case = dict(zip(names, column, strict=True))
-        stem = case["diagnostics_Configuration_TestCase"]
+        stem = case["diagnostics_Configuration_TestCase"].removesuffix("_2D")
         if stem == "lung2":  # its image is not in pyradiomics' package
             continue
         setting = ast.literal_eval(case["diagnostics_Configuration_Settings"])
@@ -111,7 +111,7 @@ def test_the_published_baselines(data, tmp_path, family):
         published = {name: float(case[name]) for name in profile.feature_names}
         if family == "shape":
             # brain1's published mesh values are up to 0.1% from what pyradiomics itself gives.
-            today = pyradiomics(*images, {"featureClass": {family: wanted}})
+            today = pyradiomics(*images, str(path))
             assert today == pytest.approx(published, rel=1e-3)
             published |= {name: today[name] for name in disagreements(today, published)}
         assert not disagreements(extract(*images, profile), published), case["featureName"]

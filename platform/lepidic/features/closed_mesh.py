@@ -1,7 +1,7 @@
-"""A marching-cubes surface with no holes, by a rule that is the same whichever way a block lies.
+"""Triangles for the blocks where classic marching cubes can leave a hole.
 
-On each face of a block, the surface cuts off each run of inside corners on its own, so two blocks
-agree about the face that they share. The cuts join into loops, which fan out from their centres.
+Those have a face with two inside corners on a diagonal. Here each is cut off on its own, so two
+blocks agree about the face that they share. The cuts join into loops, which fan from their centres.
 """
 
 import itertools
@@ -12,16 +12,20 @@ Point = tuple[float, ...]
 CORNERS = list(itertools.product((0, 1), repeat=3))
 
 
-def triangles(kind: int) -> Iterator[tuple[Point, Point, Point]]:
-    """Of the block whose voxels, in array order, are the bits of `kind` from the highest down."""
+def mended(kind: int) -> list[tuple[Point, Point, Point]]:
+    """Empty, unless the block has such a face. Its voxels are the bits of `kind`, highest first."""
     inside = {corner for bit, corner in enumerate(reversed(CORNERS)) if kind >> bit & 1}
-    following = dict(cut for ring in _faces() for cut in _cuts(ring, inside))
+    cuts = [list(_cuts(ring, inside)) for ring in _faces()]
+    if max(map(len, cuts)) < 2:
+        return []
+    following, triangles = dict(itertools.chain(*cuts)), []
     while following:
         loop = [next(iter(following))]
         while (point := following.pop(loop[-1])) != loop[0]:
             loop.append(point)
         centre = _mean(*loop)
-        yield from ((centre, a, b) for a, b in itertools.pairwise([*loop, loop[0]]))
+        triangles += [(centre, a, b) for a, b in itertools.pairwise([*loop, loop[0]])]
+    return triangles
 
 
 def _faces() -> Iterator[list[Point]]:

@@ -35,7 +35,9 @@ def area_and_volume(
 def _tables(closed: bool) -> tuple[NDArray[np.float64], ...]:
     """The triangles' few distinct area vectors; how many of each a kind of block has; and the
     volume of its cones to the origin, as a linear function of its (slice, row, column, 1)."""
-    by_kind = [list(closed_mesh.triangles(kind)) for kind in range(256)] if closed else _surveyed()
+    by_kind = _surveyed()
+    if closed:
+        by_kind = [closed_mesh.mended(kind) or classic for kind, classic in enumerate(by_kind)]
     kinds = np.repeat(range(256), list(map(len, by_kind)))
     a, b, c = np.array([each for triangles in by_kind for each in triangles]).swapaxes(0, 1)
     vectors = np.cross(b - a, c - a) / 2
