@@ -30,7 +30,9 @@ def test_every_nodule_of_the_cohort(data):
     assert len(paths) == 725
     for path in paths:
         image, mask = sitk.ReadImage(path), sitk.ReadImage(cohort / "nodule_mask" / path.name)
-        assert not disagreements(extract(image, mask, ORIGINAL), pyradiomics(image, mask)), path.name
+        assert not disagreements(extract(image, mask, ORIGINAL), pyradiomics(image, mask)), (
+            path.name
+        )
 
 
 @pytest.mark.parametrize(("patient", "readers"), OUTLINES)

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import pytest
 
@@ -30,50 +31,105 @@ def load(tmp_path):
     return from_text
 
 
-def test_the_default_profile():
-    profile = Profile.load(DEFAULT_PROFILE)
-    assert profile.name in BUILT_IN
-    assert (len(profile.feature_names), profile.label) == (107, None)
-    assert profile.feature_names[0] == "original_shape_Elongation"
+def test_the_built_in_profiles():
+    assert DEFAULT_PROFILE == "standard"
+    assert {name: len(Profile.load(name).feature_names) for name in BUILT_IN} == {
+        "standard": 14 + 12 * 93 + 11,
+        "original": 107,
+        "clinical": 11,
+        "baseline": 2,
+        "follow-up-knn": 1041,
+        "peritumoral-forest": 3 * (14 + 18 + 12 * (8 + 10)),
+        "lepidic-nomogram": 107 + 5,
+        "heterogeneity-svm": 63,
+        "contrast-nomogram": 14 + 13 * 93,
+    }
+
+
+def test_the_follow_up_profile_has_the_papers_groups():
+    groups = Counter(name.split("_")[0] for name in Profile.load("follow-up-knn").feature_names)
+    assert groups.pop("original") == 9 + 86
+    assert set(groups.values()) == {86}
+    assert {"wavelet-L", "wavelet-H", "log-sigma-5-0-mm-3D", "squareroot"} <= groups.keys()
 
 
 def test_a_parameter_file(load):
     profile = load(PARAMETERS)
-    assert (profile.name, profile.label, profile.bin_width) == ("lung", 2, 10)
-    assert (profile.voxel_array_shift, profile.distances) == (1000, (1, 2))
+    (image,) = profile.images
+    assert (profile.name, profile.label, image.bin_width) == ("lung", 2, 10)
+    assert (image.voxel_array_shift, image.distances) == (1000, (1, 2))
     assert profile.feature_names[13:] == (
         "original_shape_VoxelVolume",
         "original_glcm_Contrast",
         "original_glcm_MCC",
     )
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_profile_comes_back_from_the_store_as_it_was(name):
+    profile = Profile.load(name)
     stored = Profile.model_validate(json.loads(json.dumps(profile.model_dump(mode="json"))))
     assert (stored, stored.digest) == (profile, profile.digest)
+    assert stored.feature_names == profile.feature_names
+
+
+def test_several_regions_name_themselves(load):
+    text = "setting: {regions: [%s]}\nfeatureClass: {firstorder: [Mean], clinical: [mass_mg]}"
+    assert load(text % "nodule, shell-2.5mm").feature_names == (
+        "original_firstorder_Mean",
+        "shell-2.5mm_original_firstorder_Mean",
+        "clinical_mass_mg",
+    )
+    alone = load(text % "solid-part")
+    assert alone.feature_names[0] == "original_firstorder_Mean"
+    assert alone.qualified_names[0] == "solid-part_original_firstorder_Mean"
+
+
+def test_an_interpolator_by_number_and_none_at_all(load):
+    text = "setting: {resampledPixelSpacing: [1, 2, 3], interpolator: %s}"
+    assert (load(text % 2).interpolator, load(text % 2).spacing) == ("sitkLinear", (3, 2, 1))
+    assert load(text % "").digest == Profile().digest
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(load, encoding):
     assert load(PARAMETERS.replace("\n", "\r\n"), encoding=encoding) == load(PARAMETERS)
     text = json.dumps({"setting": {"binCount": 8}}, indent="\t")
-    assert load(text, "lung.JSON", encoding).bin_count == 8
+    assert load(text, "lung.JSON", encoding).images[0].bin_count == 8
 
 
 def test_digests_never_change():
     """Stored vectors are found by them."""
-    assert Profile().digest.startswith("44136fa355b3678a")
-    assert Profile(bin_width=10).digest.startswith("5c7fbaf12008ff28")
+    digests = {name: Profile.load(name).digest[:12] for name in ("original", "standard")}
+    assert digests == {"original": "12816eba948a", "standard": "bf8a9a554316"}
 
 
 def test_the_digest_follows_the_values_alone(load):
     spelt_out = (
         "setting: {binWidth: 25, label: 1, distances: [1], normalize: false, preCrop: true,\n"
-        "  resampledPixelSpacing: , interpolator: sitkBSpline, force2D: false, sigma: [1.0]}\n"
+        "  resampledPixelSpacing: , interpolator: sitkLinear, force2D: false, sigma: [1.0],\n"
+        "  normalizeScale: 100, padDistance: 9, resegmentMode: sigma, force2Ddimension: 1}\n"
         "voxelSetting: {kernelRadius: 2}"
     )
     assert load(spelt_out).digest == Profile().digest
-    assert Profile(bin_count=8, bin_width=3).digest == Profile(bin_count=8).digest
-    changes = [{}, {"bin_width": 5}, {"bin_count": 25}, {"voxel_array_shift": 1}]
-    changes += [{"distances": [2]}, {"features": ["glcm_MCC"]}]
-    assert len({Profile(**change).digest for change in changes}) == len(changes)
+    assert (
+        load("setting: {binCount: 8, binWidth: 3}").digest == load("setting: {binCount: 8}").digest
+    )
+    filtered = "imageType: {LoG: {sigma: [1]}}\nsetting: {%s}"
+    texts = [
+        filtered % setting
+        for setting in (
+            *("", "binWidth: 5", "binCount: 25", "voxelArrayShift: 1", "distances: [2]"),
+            *("preCrop: true", "preCrop: true, padDistance: 6", "normalize: true", "gldm_a: 1"),
+            *("convention: ibsi", "regions: [shell-5mm]", "resegmentRange: [0]", "angles: [0]"),
+            *(
+                "resampledPixelSpacing: [1, 1, 1]",
+                "resampledPixelSpacing: [1, 1, 1], padDistance: 6",
+            ),
+        )
+    ]
+    texts += ["imageType: {LoG: {sigma: [1.0]}}", "featureClass: {glcm: [MCC]}"]
+    assert len({load(text).digest for text in texts}) == len(texts)
 
 
 @pytest.mark.parametrize(
@@ -82,12 +138,25 @@ def test_the_digest_follows_the_values_alone(load):
         ("setting: {binwidth: 5}", "'binwidth' is not known in setting. Did you mean binWidth?"),
         ("settings: {binWidth: 5}", "Did you mean setting?"),
         ("binWidth: 5", "Indent it under `setting:`"),
-        ("setting: {normalize: true}", "does not support normalize: True"),
-        ("setting: {resampledPixelSpacing: [1, 1, 1]}", "does not support resampledPixelSpacing"),
-        ("imageType: {Original: {force2D: true}}", "does not support force2D"),
-        ("imageType: {Original: {}, Wavelet: {}}", "does not support imageType Wavelet"),
+        ("imageType: {LBP2D: {}}", "does not support LBP2D. Use `--engine pyradiomics`"),
+        ("setting: {symmetricalGLCM: false}", "does not support symmetricalGLCM: false"),
+        ("setting: {label_channel: 1}", "label_channel is 1"),
+        ("imageType: {Original: {normalize: true}}", "Indent it under `setting:`"),
+        ("imageType: {Wavelets: {}}", "Did you mean Wavelet?"),
         ("imageType: Wavelet", "imageType holds 'Wavelet'"),
-        ("featureClass: {shape2D: }", "does not support featureClass shape2D"),
+        ("imageType: {Wavelet: {wavelet: morl}}", "wavelet is 'morl'"),
+        ("imageType: {LoG: {sigma: [0]}}", "sigma is 0"),
+        ("imageType: {LoG: {sigma: 2}}", "sigma is 2: input should be a list"),
+        ("imageType: {LoG: {sigma: [.nan]}}", "sigma is nan"),
+        ("featureClass: {shape2D: }", "shape2D needs force2D"),
+        ("setting: {resampledPixelSpacing: [1, 1]}", "resampledPixelSpacing is [1, 1]"),
+        ("setting: {interpolator: cubic}", "'sitkBSpline'"),
+        ("setting: {regions: [shell]}", "like shell-15mm"),
+        ("setting: {regions: [shell-0mm]}", "over 0"),
+        ("setting: {offsets: [4]}", "Add `angles"),
+        ("setting: {alignment: region}", "belongs to `convention: ibsi`"),
+        ("setting: {convention: ibsi, normalize: true}", "normalize scales by voxels far"),
+        ("setting: {convention: ibsi}\nimageType: {Square: }", "Square scales by voxels far"),
         ("featureClass: {glcm: [Contrats]}", "Did you mean Contrast?"),
         ("featureClass: {glcm: false}", "glcm is False. Give a list"),
         ("setting: {binWidth: 0}", "binWidth is 0: input should be greater than 0"),
@@ -113,7 +182,7 @@ def test_a_refusal_names_the_file_and_the_cause(load, text, message):
 
 
 def test_an_unknown_name_lists_the_built_in_profiles(tmp_path):
-    with pytest.raises(InputError, match=r"orignal: there is no such profile.*one of: original"):
+    with pytest.raises(InputError, match=r"orignal: there is no such profile.*one of: .*original"):
         Profile.load("orignal")
     with pytest.raises(InputError, match="cannot be read"):
         Profile.load(tmp_path)

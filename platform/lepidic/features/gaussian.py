@@ -31,7 +31,7 @@ def laplacian(source: VoxelSource, region: Mask, sigma: float, reach_mm: float) 
     spacing = source.grid.spacing
     box = region.box_with(margin(reach_mm, spacing))
     block = read_block(source, box)
-    block = np.ascontiguousarray(block, np.float64 if block.itemsize == 8 else np.float32)
+    block = np.require(block, np.float64 if block.itemsize == 8 else np.float32, "CW")
     total = np.zeros(region.voxels, np.float32)
     for derived in (2, 1, 0):
         image = block

@@ -121,7 +121,8 @@ class Resampled:
         columns, steps = self.grid.shape[2], _steps(self.grid)
         ends = []
         for column in (0, columns):
-            position = _product(steps, (column, y[..., None], z[..., None])) + self.grid.origin
+            position = self.grid.origin + steps[0] * column + steps[1] * y[..., None]
+            position = position + steps[2] * z[..., None]
             offset = np.moveaxis(position - self.source.grid.origin, -1, 0)[..., None]
             ends.append(np.moveaxis(_product(self._to_index, offset), -1, 0)[::-1])
         return ends[0] + x / columns * (ends[1] - ends[0])

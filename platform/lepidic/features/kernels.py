@@ -6,6 +6,7 @@ own file, because numba sees that a cached kernel is stale by that file alone.
 
 import functools
 import logging
+import threading
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -20,7 +21,8 @@ log = logging.getLogger("lepidic.features")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_kernels: list[tuple[Any, tuple[str, ...]]] = []
+_pending: list[tuple[Any, tuple[str, ...]]] = []
+_loading = threading.Lock()
 
 
 def kernel(*signatures: str) -> Callable[[Function], Function]:
@@ -32,7 +34,7 @@ def kernel(*signatures: str) -> Callable[[Function], Function]:
         # in each process.
         with suppress(RuntimeError):
             compiled.enable_caching()
-        _kernels.append((compiled, signatures))
+        _pending.append((compiled, signatures))
         return compiled
 
     return register
@@ -48,24 +50,27 @@ def exact_helper(function: Function) -> Function:
     return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
 
 
-@functools.cache
 def load() -> None:
-    """Make every kernel ready. Of several processes that start cold, one compiles."""
-    with suppress(_NotCached):
-        _compile_all(on_miss=_give_up)
+    """Make ready every kernel imported so far. Of processes that start cold, one compiles."""
+    if not _pending:
         return
-    folder = _kernels[0][0].stats.cache_path
-    with FileLock(Path(folder, "kernels.lock")) if folder else nullcontext():
-        _compile_all(on_miss=functools.cache(lambda: _announce(cached=bool(folder))))
+    with _loading:
+        with suppress(_NotCached):
+            _compile_all(on_miss=_give_up)
+            return
+        folder = _pending[-1][0].stats.cache_path
+        with FileLock(Path(folder, "kernels.lock")) if folder else nullcontext():
+            _compile_all(on_miss=functools.cache(lambda: _announce(cached=bool(folder))))
 
 
 def _compile_all(on_miss: Callable[[], None]) -> None:
     with event.install_listener("numba:compile", _OnCompile(on_miss)):
-        for compiled, signatures in _kernels:
-            if len(compiled.signatures) < len(signatures):
-                for arguments in signatures:
-                    compiled.compile(f"({arguments},)")
-                compiled.disable_compile()
+        while _pending:
+            compiled, signatures = _pending[-1]
+            for arguments in signatures:
+                compiled.compile(f"({arguments},)")
+            compiled.disable_compile()
+            _pending.pop()
 
 
 def _announce(cached: bool) -> None:

@@ -63,7 +63,9 @@ def prepare(source: VoxelSource, mask: Mask, profile: Profile) -> Scene:
 def _as_ibsi(source: VoxelSource, mask: Mask, profile: Profile) -> tuple[VoxelSource, Mask | None]:
     spacing = ibsi_resampling.new_spacing(source.grid, profile)
     reaches = [filters.reach(kind, spacing) for kind, _ in profile.image_features]
-    return ibsi_resampling.resample(source, mask, profile, np.max([np.zeros(3, int), *reaches], axis=0))
+    return ibsi_resampling.resample(
+        source, mask, profile, np.max([np.zeros(3, int), *reaches], axis=0)
+    )
 
 
 def _as_pyradiomics(

@@ -31,7 +31,7 @@ def bands(source: VoxelSource, region: Mask, kind: ImageType) -> Iterator[NDArra
     ]
     block = read_at(source, indices)
     is_single = block.dtype.kind == "f" and block.dtype.itemsize <= 4
-    smooth = np.ascontiguousarray(block, np.float32 if is_single else np.float64).ravel()
+    smooth = np.require(block, np.float32 if is_single else np.float64, "CW").ravel()
     taps = _taps(kind.wavelet).astype(smooth.dtype)
     strides = block.shape[1] * block.shape[2], block.shape[2], 1
     steps = [strides[axis] for axis in kind.axes]
