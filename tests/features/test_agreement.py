@@ -190,7 +190,7 @@ STEPS = [
     {"normalize": True, "normalizeScale": 200, "removeOutliers": 1.5},
     {"preCrop": True},
     {"padDistance": 2},
-    {"resegmentRange": [-700]},
+    {"resegmentRange": [-700], "resegmentMode": "absolute"},
     {"resegmentRange": [1.5, -1], "resegmentMode": "sigma"},
     {"resegmentRange": [0.1, 9], "resegmentMode": "relative", "resegmentShape": True},
     {"force2D": True},
@@ -237,6 +237,8 @@ def test_random_settings(seed, form, texture, dtype, new_spacing, interpolator, 
     setting = {"resampledPixelSpacing": new_spacing, "interpolator": interpolator}
     for step in [*steps, {"minimumROIDimensions": 1}]:
         setting |= step
+    # These turn a flat image into rounding error alone.
+    assume("flat" not in texture or "Gaussian" not in interpolator)
     assume(texture != "flat" or not setting.get("normalize"))
     families = dict.fromkeys(["shape", "firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm"])
     parameters = {"setting": setting, "imageType": image_types, "featureClass": families}

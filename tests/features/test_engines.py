@@ -103,7 +103,7 @@ def test_a_region_that_does_not_exist_is_missing_and_the_rest_stands(scan):
     ("setting", "reason"),
     [
         ({"resegmentRange": [2000]}, "under 3 voxels"),
-        ({"resampledPixelSpacing": [40, 40, 40]}, "no voxel of the resampled image"),
+        ({"resampledPixelSpacing": [25, 25, 25]}, "no voxel of the resampled image"),
         ({"minimumROISize": 10**6}, "minimumROISize"),
         ({"minimumROIDimensions": 3, "regions": ["largest-slice"]}, "minimumROIDimensions"),
     ],

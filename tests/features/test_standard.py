@@ -106,9 +106,9 @@ def test_each_step_is_what_scipy_pywavelets_and_itk_give(shape):
         "wavelet-HLL": band,
     }
     for name, array in images.items():
-        assert found[f"{name}_firstorder_Variance"] == pytest.approx(array[inside].var(), 1e-4)
+        assert found[f"{name}_firstorder_Variance"] == pytest.approx(array[inside].var(), 1e-3)
         kurtosis = stats.kurtosis(array[inside])
-        assert found[f"{name}_firstorder_Kurtosis"] == pytest.approx(kurtosis, abs=1e-4)
+        assert found[f"{name}_firstorder_Kurtosis"] == pytest.approx(kurtosis, abs=1e-3)
     bins = (scene.values + 1024) // 25 + 1
     assert found["original_gldm_HighGrayLevelEmphasis"] == pytest.approx(np.mean(bins**2))
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lepidic.features import gaussian, wavelet
 from lepidic.features.image_types import ImageType
-from lepidic.features.region import read_at
+from lepidic.features.region import read_at, read_block
 from lepidic.features.vector import Undefined
 
 if TYPE_CHECKING:
@@ -51,7 +51,11 @@ def _laplacian(scene: "Scene", sigma: float, ibsi: bool) -> NDArray[Any] | Undef
     if not ibsi and (grid.shape < np.maximum(np.ceil(sigma / np.array(grid.spacing)) + 1, 4)).any():
         return Undefined(f"the image, as cropped, has too few voxels for a LoG of {sigma:g} mm")
     sigmas = IBSI_SIGMAS if ibsi else ALL_SIGMAS
-    return gaussian.laplacian(scene.source, scene.region, sigma, sigma * sigmas)
+    box = scene.region.box_with(gaussian.margin(sigma * sigmas, grid.spacing))
+    block = read_block(scene.source, box)
+    if ibsi:  # an offset changes no Laplacian, and a flat image then gives 0, not rounding error
+        block = np.subtract(block, block.flat[0], dtype=np.float32)
+    return gaussian.laplacian(block, box, scene.region, sigma)
 
 
 def _gradient(scene: "Scene", use_spacing: bool) -> NDArray[np.float32]:

@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lepidic.features.kernels import exact_helper, kernel
-from lepidic.features.region import read_block
-from lepidic.imaging import Mask, VoxelSource
+from lepidic.imaging import Box, Mask
 
 # Farnebäck and Westin's fit (2006): two damped waves, and each one's share of cosine and sine.
 FREQUENCIES, DECAYS = (0.6681, 2.0787), (-1.3932, -1.3732)
@@ -26,11 +25,9 @@ def margin(mm: float, spacing: ArrayLike) -> NDArray[np.int64]:
     return np.ceil(np.divide(mm, spacing)).astype(np.int64)
 
 
-def laplacian(source: VoxelSource, region: Mask, sigma: float, reach_mm: float) -> NDArray[Any]:
-    """Times sigma squared, so that scales compare."""
-    spacing = source.grid.spacing
-    box = region.box_with(margin(reach_mm, spacing))
-    block = read_block(source, box)
+def laplacian(block: NDArray[Any], box: Box, region: Mask, sigma: float) -> NDArray[np.float32]:
+    """In `region`, from the `block` of the image in `box`. Times sigma squared, so scales compare."""
+    spacing = region.grid.spacing
     block = np.require(block, np.float64 if block.itemsize == 8 else np.float32, "CW")
     total = np.zeros(region.voxels, np.float32)
     for derived in (2, 1, 0):

@@ -78,7 +78,9 @@ def quantiles(
         for r in range(len(ranks)):
             rest, least, most = values, low, high
             while least < most:
-                size, least, most = _narrow(rest, least, most, ranks[r : r + 1], fewer, buckets, counts)
+                size, least, most = _narrow(
+                    rest, least, most, ranks[r : r + 1], fewer, buckets, counts
+                )
                 rest = fewer[:size]
             at_ranks[r] = least
 
