@@ -17,11 +17,12 @@ class Normalised:
 
     def __init__(self, source: VoxelSource, settings: Preparation) -> None:
         self.grid, self._source, self._settings = source.grid, source, settings
-        count, total, squares = math.prod(source.grid.shape), 0.0, 0.0
-        for slab in slabs(source):
-            values = slab.astype(np.float64).ravel()
-            total += values.sum()
-            squares += float(values @ values)
+        sums = np.zeros(2, np.longdouble)
+        for slab in slabs(source):  # ITK's sums lose no digit, and nor do those of whole numbers
+            wide = np.longdouble if slab.dtype.kind == "f" else np.float64
+            values = slab.astype(np.float64)
+            sums += values.sum(dtype=wide), np.square(values, out=values).sum(dtype=wide)
+        count, (total, squares) = math.prod(source.grid.shape), map(float, sums)
         variance = (squares - total * total / count) / (count - 1)
         if variance <= 0:
             raise Undefined("the image has one value throughout, and cannot be normalised")
