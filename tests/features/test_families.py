@@ -16,20 +16,23 @@ from scipy import ndimage
 
 from lepidic.errors import InputError
 from lepidic.features import families, kernels, matrices
+from lepidic.features.grouping import NAMES
 from lepidic.features.texture import Texture
 from lepidic.imaging import Grid, Mask
 from tests.features.oracle import disagreements
 
-OURS_ALONE = {"VoxelCount", "GrayLevels", "HaralickCorrelation"}
-NO_ONES = {"gldm_GrayLevelNonUniformityNormalized", "gldm_DependencePercentage"}
-ALL = tuple(f"{family}_{name}" for family, names in families.NAMES.items() for name in names)
-SHARED = tuple(f for f in ALL if f.split("_")[1] not in OURS_ALONE and f not in NO_ONES)
+OURS_ALONE = (
+    *("firstorder_VoxelCount", "firstorder_GrayLevels", "glcm_HaralickCorrelation"),
+    "gldm_GrayLevelNonUniformityNormalized",
+)
+ALL = tuple(f"{family}_{name}" for family, names in NAMES.items() for name in names)
+SHARED = tuple(feature for feature in ALL if feature not in OURS_ALONE)
 BEARINGS = list(itertools.product((0, 45, 90, 135), (1, 2, 4)))
 DIRECTED = tuple(
     f"{family}-angle{angle}-offset{offset}_{name}"
     for family in ("glcm", "glrlm")
     for angle, offset in BEARINGS
-    for name in families.NAMES[family]
+    for name in NAMES[family]
 )
 
 seeds = st.integers(0, 2**32)
@@ -88,7 +91,7 @@ def pyradiomics(image, region, spacing, setting):
     for each in images:
         each.SetSpacing(spacing[::-1])
     found = {}
-    for family in families.NAMES:
+    for family in NAMES:
         names = [name.split("_")[1] for name in SHARED if name.startswith(family)]
         calculator = radiomics.getFeatureClasses()[family](*images, **setting)
         for name in names:
@@ -96,8 +99,9 @@ def pyradiomics(image, region, spacing, setting):
         with warnings.catch_warnings(action="ignore"):
             values = calculator.execute()
         found |= {f"{family}_{name}": float(np.real(values[name])) for name in names}
-    if np.isnan(found["glcm_Contrast"]):  # with no pair of voxels, MCC is missing too
-        found["glcm_MCC"] = np.nan
+    for family, witness in (("glcm", "Contrast"), ("glrlm", "RunPercentage")):
+        if np.isnan(found[f"{family}_{witness}"]):  # it gives some features of an empty matrix
+            found |= {name: np.nan for name in found if name.startswith(family)}
     return found
 
 
@@ -163,6 +167,7 @@ def test_a_value_depends_on_no_other_image_or_feature_or_batch(seed, form, norm,
         np.testing.assert_array_equal(part[0], row[some])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matrices, "BATCH_CELLS", 1)
+        patch.setattr(families, "STACK_VALUES", 1)
         np.testing.assert_array_equal(
             families.describe(images, mask, features, texture, ibsi)[0], whole
         )
@@ -249,6 +254,23 @@ def test_the_maximal_correlation_is_the_second_singular_value(seed, size, blur, 
     assert found["glcm_MCC"] == pytest.approx(expected, rel=5e-7)
 
 
+@given(seed=seeds, count=st.integers(3, 20_000), tail=st.floats(0, 30), ties=st.booleans())
+def test_the_quantiles_are_numpys_to_the_last_bit(seed, count, tail, ties):
+    noise = np.random.default_rng(seed).normal(size=count)
+    values = (noise.round() if ties else noise) * np.exp(tail * (noise.round() if ties else noise))
+    names = tuple(f"firstorder_{n}" for n in ("10Percentile", "90Percentile", "InterquartileRange"))
+    found, _ = describe(values, features=names, bin_count=8)
+    p10, p25, p75, p90 = np.quantile(values, [0.1, 0.25, 0.75, 0.9])
+    assert list(found.values()) == [p10, p90, p75 - p25]
+
+
+@pytest.mark.parametrize("line", [[0, 0, 1, 1, 0], [0, 0, 0, 0, 1, 0, 0, 1, 1, 0]])
+def test_independent_levels_have_no_correlation_or_information(line):
+    found, _ = describe(line, bin_width=1)
+    for name in ("MCC", "Correlation", "Imc1", "Imc2"):
+        assert found[f"glcm_{name}"] == pytest.approx(0, abs=1e-12)
+
+
 def test_voxels_and_grey_levels_are_counted():
     found, _ = describe([-50, -26, 25, 49, 30])
     assert (found["firstorder_VoxelCount"], found["firstorder_GrayLevels"]) == (5, 2)
@@ -257,6 +279,14 @@ def test_voxels_and_grey_levels_are_counted():
 def test_haralicks_correlation_of_a_flat_region_is_missing():
     _, missing = describe(np.zeros((2, 2, 2)))
     assert missing == {"glcm_HaralickCorrelation": families.EQUAL_SHARES}
+
+
+def test_a_direction_whose_weight_vanishes_is_left_out():
+    image = np.array([[[0, 30, 60, 90, 0]], [[200, 0, 0, 0, 0]]])
+    region = [[[1, 1, 1, 1, 1]], [[1, 0, 0, 0, 0]]]
+    names = ("glcm_MCC", "glcm_JointEntropy")
+    found = describe(image, region, names, Grid(image.shape, (40, 1, 1)), weighting_norm="infinity")
+    assert found[0] == pytest.approx(describe(image[0], None, names)[0])
 
 
 def test_weights_that_all_vanish_leave_the_glcm_missing():

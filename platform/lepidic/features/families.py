@@ -1,9 +1,8 @@
 """The grey-value families of features, for a stack of images of one region."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,23 +10,15 @@ from numpy.typing import NDArray
 
 from lepidic.features import firstorder, glcm, gldm, glrlm, glszm, ngtdm
 from lepidic.features.binning import Binned, bin_images
+from lepidic.features.grouping import NAMES, Group, group_features
 from lepidic.features.lattice import Joins, Lattice, Steps, axial_directions, directions
 from lepidic.features.matrices import Table
 from lepidic.features.neighbours import Neighbours, sweep
 from lepidic.features.texture import Texture
 from lepidic.imaging import Grid, Mask
 
-NAMES = {
-    "firstorder": firstorder.NAMES,
-    "glcm": glcm.NAMES,
-    "glrlm": glrlm.NAMES,
-    "glszm": glszm.NAMES,
-    "gldm": gldm.NAMES,
-    "ngtdm": ngtdm.NAMES,
-}
-FEATURE = re.compile(r"([a-z]+)(?:-angle(\d+)-offset(\d+))?_(\w+)")
 NORMS = {"manhattan": 1, "euclidean": 2, "infinity": np.inf}
-
+LEAST_WEIGHT = 1e-290  # of the greatest; a direction with less is left out
 STACK_VALUES = 2**18  # images go a few at a time, so that their copies stay in cache
 
 NO_NEIGHBOURS = "no two voxels of the region are neighbours at the profile's distances"
@@ -35,9 +26,6 @@ NO_LINE = "no two voxels of the region lie on one row, column or diagonal"
 NO_PAIR = "no two voxels of the region are a pair at this angle and offset"
 NO_WEIGHT = "the voxels are so far apart that weightingNorm gives every pair a weight of 0"
 EQUAL_SHARES = "every grey level has an equal share of the pairs, so its formula divides by zero"
-
-Bearing = tuple[int, int]
-"""An angle and an offset."""
 
 
 def describe(
@@ -56,7 +44,7 @@ def describe(
     values = np.empty((len(images), len(features)))
     if not values.size:
         return values, {}
-    plan, size = _plan(features), max(STACK_VALUES // mask.voxels, 1)
+    plan, size = group_features(features), max(STACK_VALUES // mask.voxels, 1)
     lattice = Lattice.around(mask.array, max(plan.reach, *texture.distances))
     for start in range(0, len(images), size):
         binned = bin_images(images[start : start + size], lattice, texture, ibsi, floor)
@@ -78,50 +66,10 @@ def describe(
     return values, reasons
 
 
-class _Group(NamedTuple):
-    """What is computed in one go: a family over all directions, or at each of some bearings."""
-
-    family: str
-    bearings: tuple[Bearing, ...]
-    with_mcc: bool
-
-
-class _Plan(NamedTuple):
-    groups: list[_Group]
-    columns: NDArray[np.intp]
-    """Where each feature is, among the tables of the groups side by side."""
-    reach: int
-    """The longest offset."""
-
-
 class _Part(NamedTuple):
     table: Table
     reason: str | None = None
     """Why all of the table is undefined, if it is."""
-
-
-@lru_cache
-def _plan(features: tuple[str, ...]) -> _Plan:
-    wanted = [_parse(feature) for feature in features]
-    groups: list[_Group] = []
-    computed: list[tuple[str, Bearing | None, str]] = []
-    for family, names in NAMES.items():
-        for directed in (False, True):
-            asked = [(to, name) for of, to, name in wanted if of == family and bool(to) == directed]
-            if asked:
-                bearings = tuple(dict.fromkeys(to for to, _ in asked if to))
-                groups.append(_Group(family, bearings, any(name == "MCC" for _, name in asked)))
-                computed += [(family, to, name) for to in bearings or [None] for name in names]
-    column_of = {feature: column for column, feature in enumerate(computed)}
-    reach = max((to[1] for _, to, _ in wanted if to), default=1)
-    return _Plan(groups, np.array([column_of[feature] for feature in wanted]), reach)
-
-
-def _parse(feature: str) -> tuple[str, Bearing | None, str]:
-    if not (match := FEATURE.fullmatch(feature)):
-        raise ValueError(f"expected a name such as glcm_Contrast, got {feature}")
-    family, angle, offset, name = match.groups()
-    return family, (int(angle), int(offset)) if angle else None, name
 
 
 @dataclass(eq=False)
@@ -133,7 +81,7 @@ class _Stack:
     texture: Texture
     ibsi: bool
 
-    def parts(self, group: _Group) -> list[_Part]:
+    def parts(self, group: Group) -> list[_Part]:
         if group.bearings:
             return self._by_bearing(group)
         match group.family:
@@ -168,7 +116,7 @@ class _Stack:
         uncrossed = self.texture.force_2d_dimension if self.texture.force_2d else None
         return self.binned.lattice.joining(directions(distances, uncrossed), at_any_range)
 
-    def _over_directions(self, group: _Group) -> _Part:
+    def _over_directions(self, group: Group) -> _Part:
         """The mean of the directions' features, or the features of their weighted sum."""
         of_pairs = group.family == "glcm"
         joins = self.near if of_pairs else self._joins((1,), at_any_range=True)
@@ -182,12 +130,13 @@ class _Stack:
             weights = np.exp(-(lengths**2)) if of_pairs else lengths
             if not weights.any():
                 return self._undefined(group, NO_WEIGHT)
-            if of_pairs:
-                weights = weights / weights.max()  # or their squares would vanish
+            if of_pairs:  # its features need only shares, and a tiny weight's square would vanish
+                weights = weights / weights.max()
+            steps, weights = steps[weights > LEAST_WEIGHT], weights[weights > LEAST_WEIGHT]
         table = self._directional(group, steps, weights)
         return _Part(table.sum(axis=1) / table.shape[1])
 
-    def _by_bearing(self, group: _Group) -> list[_Part]:
+    def _by_bearing(self, group: Group) -> list[_Part]:
         joins = self.binned.lattice.joining(axial_directions(self.grid, group.bearings))
         parts = [self._undefined(group, NO_PAIR)] * len(group.bearings)
         if len(joins.steps):
@@ -197,11 +146,11 @@ class _Stack:
         return parts
 
     def _directional(
-        self, group: _Group, steps: Steps, weights: NDArray[np.float64] | None
+        self, group: Group, steps: Steps, weights: NDArray[np.float64] | None
     ) -> Table:
         if group.family == "glcm":
             return glcm.features(self.binned, steps, weights, group.with_mcc)
         return glrlm.features(self.binned, steps, weights)
 
-    def _undefined(self, group: _Group, reason: str) -> _Part:
+    def _undefined(self, group: Group, reason: str) -> _Part:
         return _Part(np.full((len(self.binned.tops), len(NAMES[group.family])), np.nan), reason)

@@ -23,6 +23,7 @@ NAMES = (
     "MCC",
 )
 NO_INFORMATION = 1e-14  # bits; less is the rounding of a difference of entropies
+NO_SPREAD = 1e-28  # less is the rounding of equal shares, squared
 
 
 def features(
@@ -123,10 +124,10 @@ def _haralick_correlation(
     top = len(by_level) - 1
     spread = 0.0
     for level in range(1, top + 1):
-        off = (by_level[level] * top - total) / (total * top)  # exactly 0 for an equal share
+        off = (by_level[level] * top - total) / (total * top)
         spread += off * off
     products = autocorrelation - 2 * mean + 1
-    return (products - 1 / (top * top)) / (spread / top) if spread > GUARD * GUARD else math.nan
+    return (products - 1 / (top * top)) / (spread / top) if spread > NO_SPREAD else math.nan
 
 
 @kernel("int64[::1], float64[::1], float64[::1], float64[::1], float64[:, ::1]")
@@ -150,11 +151,11 @@ def _describe(
         contrast = gap_variance + mean_gap * mean_gap
         covariance = (tendency - contrast) / 4
         autocorrelation = covariance + mean * mean
-        correlation = covariance / (variance + GUARD) if variance else 1.0
         haralick = _haralick_correlation(by_level, ends, mean, autocorrelation)
 
         # Unfolding splits each cell off the diagonal into two halves, which adds a bit.
         joint, single = bits_of_cells[m] + (pairs - by_gap[0]) / pairs, bits_of_tallies[at]
+        correlation = covariance / (variance + GUARD) if single else 1.0
         mutual, imc1, imc2 = 2 * single - joint, 0.0, 0.0
         if mutual > NO_INFORMATION:
             imc1, imc2 = -mutual / single, math.sqrt(-math.expm1(-2 * mutual))

@@ -1,8 +1,8 @@
 """The maximal correlation coefficient of a co-occurrence matrix.
 
 With shares P and margins p, the matrix P / sqrt(p p') is symmetric and has the eigenvalue 1 on
-sqrt(p). The coefficient is the size of the next eigenvalue. So we take the first one out, and find
-the largest of the square of what is left by Lanczos' method, in a dozen or two products. A full
+sqrt(p). The coefficient is the size of the next eigenvalue. So we keep clear of sqrt(p), and find
+the largest eigenvalue of the matrix squared by Lanczos' method, in a dozen or two products. A full
 decomposition would cost more than all the other features together.
 """
 
@@ -16,32 +16,46 @@ from lepidic.features.matrices import TYPES
 from lepidic.features.texture import MAX_GREY_LEVELS
 
 GUARD = 2.0**-52  # pyradiomics adds it to divisors, which tells for rare levels of a large region
-NEGLIGIBLE = 1e-9  # relative; a guard that changes a cell by less is not worth its square root
 RESIDUAL = 1e-6  # relative; it bounds the eigenvalue's error, which is mostly near its square
+ROUNDING = 1e-20  # all that a product leaves if the levels are independent; it has no direction
 ROWS = 4  # multiplied at once, to share the loads of the vector; matrices are padded to suit
-START = np.sin(np.arange(1, MAX_GREY_LEVELS + 2 * ROWS) ** 2)  # any with no pattern will do
+SPARSE = 20  # a matrix with under one in this many cells listed is multiplied from its list
+START = np.sin(np.arange(1, 2 * MAX_GREY_LEVELS) ** 2)  # any with no pattern will do
+
+Vector = NDArray[np.float64]
 
 
 @helper
-def _multiply(matrix: NDArray[np.float64], vectors: NDArray[np.float64], of: int, to: int) -> None:
-    for i in range(0, len(matrix), ROWS):
-        row = np.uint64(i)
-        first = second = third = fourth = 0.0
-        for j in range(len(matrix)):
-            first += matrix[row, j] * vectors[of, j]
-            second += matrix[row + np.uint64(1), j] * vectors[of, j]
-            third += matrix[row + np.uint64(2), j] * vectors[of, j]
-            fourth += matrix[row + np.uint64(3), j] * vectors[of, j]
-        vectors[to, i], vectors[to, i + 1] = first, second
-        vectors[to, i + 2], vectors[to, i + 3] = third, fourth
-
-
-@helper
-def _dot(vectors: NDArray[np.float64], size: int, one: int, other: int) -> float:
+def _dot(a: NDArray[np.float64], b: NDArray[np.float64]) -> float:
     total = 0.0
-    for i in range(size):
-        total += vectors[one, i] * vectors[other, i]
+    for i in range(len(a)):
+        total += a[i] * b[i]
     return total
+
+
+@helper
+def _multiply_square(square: NDArray[np.float64], vector: Vector, product: Vector) -> None:
+    for group in range(len(square) // ROWS):
+        i = ROWS * group
+        first = second = third = fourth = 0.0
+        for j in range(len(vector)):
+            first += square[i, j] * vector[j]
+            second += square[i + 1, j] * vector[j]
+            third += square[i + 2, j] * vector[j]
+            fourth += square[i + 3, j] * vector[j]
+        product[i], product[i + 1], product[i + 2], product[i + 3] = first, second, third, fourth
+
+
+@helper
+def _multiply_list(
+    cells: NDArray[np.uint32], entries: Vector, vector: Vector, product: Vector
+) -> None:
+    for i in range(len(product)):
+        product[i] = 0
+    for n in range(len(entries)):
+        row, column = cells[n, 0], cells[n, 1]
+        product[row] += entries[n] * vector[column]
+        product[column] += entries[n] * vector[row]
 
 
 @helper
@@ -84,36 +98,50 @@ def _residual(
 
 
 @helper
-def _largest_of_square(
-    matrix: NDArray[np.float64],
-    vectors: NDArray[np.float64],
-    diagonal: NDArray[np.float64],
-    beside: NDArray[np.float64],
+def _second_eigenvalue(
+    cells: NDArray[np.uint32],
+    entries: Vector,
+    square: NDArray[np.float64],
+    roots: Vector,
+    space: NDArray[np.float64],
 ) -> float:
-    """Rounding lets old directions come back, but that only repeats a value once it is found."""
-    size = len(matrix)
-    earlier, current, following, halfway = 0, 1, 2, 3
-    for i in range(size):
-        vectors[earlier, i], vectors[current, i] = 0, START[i]
-    length, value = math.sqrt(_dot(vectors, size, current, current)), 0.0
-    for k in range(1, len(beside)):
+    """Its size. The matrix is `square`, or if that is empty, the list and its mirror image.
+
+    Rounding lets old directions come back, but that only repeats a value once it is found.
+    """
+    size = len(roots)
+    earlier, current, following = space[0, :size], space[1, :size], space[2, :size]
+    halfway, diagonal, beside = space[3, :size], space[4], space[5]
+    for i in range(size):  # in a smooth image, the levels themselves are nearly the answer
+        current[i], following[i] = 0, START[i] + 4 * i * roots[i] if roots[i] else 0
+    value, next_check = 0.0, 5
+    for k in range(len(beside)):
+        overlap = _dot(following, roots)
+        for i in range(size):
+            following[i] -= overlap * roots[i]
+        length = math.sqrt(_dot(following, following))
+        beside[k] = length if k else 0
+        exhausted = k > 0 and length <= RESIDUAL * diagonal[0] + ROUNDING
+        if exhausted or k == next_check:
+            value = _top_eigenvalue(diagonal, beside, k)
+            residual = _residual(diagonal, beside, k, value) / value
+            if exhausted or residual <= RESIDUAL:
+                break
+            next_check += 2 if residual < 1e-3 else 4  # a check costs as much as a step or two
+
         scale = 1 / length
         for i in range(size):
-            vectors[current, i] *= scale
-        _multiply(matrix, vectors, current, halfway)
-        _multiply(matrix, vectors, halfway, following)
-        diagonal[k - 1] = along = _dot(vectors, size, halfway, halfway)
+            earlier[i], current[i] = current[i], following[i] * scale
+        if len(square):
+            _multiply_square(square, current, halfway)
+            _multiply_square(square, halfway, following)
+        else:
+            _multiply_list(cells, entries, current, halfway)
+            _multiply_list(cells, entries, halfway, following)
+        diagonal[k] = along = _dot(halfway, halfway)
         for i in range(size):
-            vectors[following, i] -= along * vectors[current, i] + length * vectors[earlier, i]
-        beside[k] = length = math.sqrt(_dot(vectors, size, following, following))
-        earlier, current, following = current, following, earlier
-
-        exhausted = length <= RESIDUAL * diagonal[0]
-        if exhausted or (k > 4 and k % 2 == 0):
-            value = _top_eigenvalue(diagonal, beside, k)
-            if exhausted or _residual(diagonal, beside, k, value) <= RESIDUAL * value:
-                break
-    return value
+            following[i] -= along * current[i] + length * earlier[i]
+    return math.sqrt(abs(value))
 
 
 @kernel(f"{TYPES}, int64[::1], float64[::1]")
@@ -126,19 +154,18 @@ def maximal_correlations(
     margins: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     """One for each folded matrix, whose sums by level are at its start in `margins`."""
-    room = ROWS
-    for m in range(len(bounds) - 1):
-        top = highs[bounds[m + 1] - 1]
-        room = top + ROWS if top + ROWS > room else room
-    found, space = np.zeros(len(bounds) - 1), np.empty(room * room)
-    index, roots, vectors = np.empty(room, np.uint32), np.empty(room), np.empty((4, room))
-    inverses = np.empty(room)
-    diagonal, beside = np.zeros(4 * room), np.zeros(4 * room)
+    found, room, most = np.zeros(len(bounds) - 1), 0, 0
+    for m in range(len(found)):
+        room = max(room, highs[bounds[m + 1] - 1] + ROWS)
+        most = max(most, bounds[m + 1] - bounds[m])
+    index, roots, space = np.empty(room, np.uint32), np.empty(room), np.empty((6, 4 * room))
+    cells, entries, flat = np.empty((most, 2), np.uint32), np.empty(most), np.empty(SPARSE * most)
 
     for m in range(len(found)):
-        margin = margins[starts[m] : starts[m] + highs[bounds[m + 1] - 1] + 1]
+        first, listed = bounds[m], bounds[m + 1] - bounds[m]
+        margin = margins[starts[m] : starts[m] + highs[first + listed - 1] + 1]
         total, levels = 0.0, 0
-        for level in range(len(margin)):
+        for level in range(len(margin)):  # only the levels that occur get a row
             index[level], roots[levels] = levels, margin[level]
             total += margin[level]
             levels += margin[level] > 0
@@ -147,20 +174,18 @@ def maximal_correlations(
         size = (levels + ROWS - 1) // ROWS * ROWS
         for i in range(size):
             roots[i] = math.sqrt(roots[i] / total) if i < levels else 0.0
-            inverses[i] = 1 / roots[i]
-        share = 1 / total
-        matrix = space[: size * size].reshape((size, size))
-        for i in range(size):
-            root = roots[i]
-            for j in range(size):
-                matrix[i, j] = -root * roots[j]
-        for cell in range(np.uint64(bounds[m]), np.uint64(bounds[m + 1])):
-            row, column = index[highs[cell]], index[lows[cell]]
-            scale = inverses[row] * inverses[column]
-            if GUARD * scale * scale > NEGLIGIBLE:
-                scale /= math.sqrt(1 + GUARD * scale * scale)
-            entry = counts[cell] * share * scale
-            matrix[row, column] += entry
-            matrix[column, row] += entry
-        found[m] = math.sqrt(abs(_largest_of_square(matrix, vectors, diagonal, beside)))
+        for n in range(listed):
+            high, low = highs[first + n], lows[first + n]
+            cells[n, 0], cells[n, 1] = index[high], index[low]
+            both = margin[high] * margin[low] + GUARD * total * total
+            entries[n] = counts[first + n] / math.sqrt(both)
+
+        side = size if size * size <= SPARSE * listed else 0
+        for i in range(side * side):
+            flat[i] = 0
+        square = flat[: side * side].reshape((side, side))
+        for n in range(listed if side else 0):
+            square[cells[n, 0], cells[n, 1]] += entries[n]
+            square[cells[n, 1], cells[n, 0]] += entries[n]
+        found[m] = _second_eigenvalue(cells, entries[:listed], square, roots[:size], space)
     return found

@@ -12,6 +12,9 @@ from lepidic.features.matrices import TYPES, Matrices
 
 BLOCK = 2048  # places of the lattice; their three sums stay in the processor's first cache
 
+Sums = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.uint32]]
+"""By place in a block: its dependent neighbours, all its neighbours, and their levels' sum."""
+
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
@@ -45,11 +48,10 @@ def _sum_block(
     stop: int,
     steps: Steps,
     tolerance: int,
-    alike: NDArray[np.uint16],
-    present: NDArray[np.uint16],
-    total: NDArray[np.uint32],
+    sums: Sums,
 ) -> None:
     """Over the lattice, gaps and all: in SIMD lanes that beats skipping them."""
+    alike, present, total = sums
     centres, margin = image[start:stop], np.uint16(tolerance)
     for place in range(len(centres)):
         alike[place] = present[place] = total[place] = 0
@@ -68,15 +70,13 @@ def _sum_block(
 def _collect(
     block: NDArray[np.uint16],
     voxels: NDArray[np.uint32],
-    alike: NDArray[np.uint16],
-    present: NDArray[np.uint16],
-    total: NDArray[np.uint32],
+    sums: Sums,
     tally: NDArray[np.uint32],
     differences: NDArray[np.float64],
     alone: NDArray[np.float64],
 ) -> int:
     """Add up by level the voxels of a block that starts at the first. Return how many it has."""
-    start = voxels[0]
+    (alike, present, total), start = sums, voxels[0]
     for n in range(len(voxels)):
         place = np.uint32(voxels[n] - start)
         if place >= len(block):
@@ -108,20 +108,16 @@ def _sweep(
     columns: NDArray[np.uint32],
     counts: NDArray[np.float64],
 ) -> None:
-    alike, present = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.uint16)
-    total = np.empty(BLOCK, np.uint32)
+    sums = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.uint32)
     cell, end = 0, voxels[-1] + 1
     for n in range(len(images)):
-        done = 0
+        image, done = images[n], 0
         while done < len(voxels):
-            start = voxels[done] + 0
-            block = images[n, start : start + BLOCK if start + BLOCK < end else end]
-            _sum_block(
-                images[n], start, start + len(block), steps, tolerance, alike, present, total
-            )
-            done += _collect(
-                block, voxels[done:], alike, present, total, tally, differences[n], alone[n]
-            )
+            start = voxels[done]
+            stop = start + BLOCK if start + BLOCK < end else end
+            _sum_block(image, start, stop, steps, tolerance, sums)
+            block = image[start:stop]
+            done += _collect(block, voxels[done:], sums, tally, differences[n], alone[n])
 
         for level in range(1, tops[n] + 1):
             for others in range(tally.shape[1]):

@@ -1,6 +1,6 @@
 """Quantiles with no sort: a histogram shows which few values can hold a rank, and the rest go.
 
-A sort would cost as much as all the texture families together.
+On some processors NumPy's sort costs as much as all the texture families together.
 """
 
 import numpy as np
@@ -21,9 +21,10 @@ def _narrow(
     buckets: NDArray[np.uint16],
     counts: NDArray[np.uint32],
 ) -> tuple[int, float, float]:
-    """Keep the values that share a bucket with one of `ranks`, which ascend, and renumber those.
+    """Keep the values that share a bucket with one of `ranks`, and renumber those.
 
-    Return how many are kept, and their range. `kept` may be `values` itself.
+    Ranks ascend, though a pair of neighbours may repeat. Return how many values are kept, and their
+    range. `kept` may be `values` itself.
     """
     last = len(values) // 4 + 1 if len(values) // 4 + 1 < MOST_BUCKETS else MOST_BUCKETS - 1
     for n in range(len(values)):

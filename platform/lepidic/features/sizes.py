@@ -12,6 +12,7 @@ STATISTICS = 16
 
 def names(short: str, long: str, item: str, size: str) -> tuple[str, ...]:
     """The statistics in the order of `features`, in a family's own words."""
+    noun = item or size
     return (
         *(f"{short}Emphasis", f"{long}Emphasis"),
         *(f"LowGrayLevel{item}Emphasis", f"HighGrayLevel{item}Emphasis"),
@@ -19,10 +20,7 @@ def names(short: str, long: str, item: str, size: str) -> tuple[str, ...]:
         *(f"{long}LowGrayLevelEmphasis", f"{long}HighGrayLevelEmphasis"),
         *("GrayLevelNonUniformity", "GrayLevelNonUniformityNormalized"),
         *(f"{size}NonUniformity", f"{size}NonUniformityNormalized"),
-        *(
-            "GrayLevelVariance",
-            *(f"{item or size}{n}" for n in ("Variance", "Entropy", "Percentage")),
-        ),
+        *("GrayLevelVariance", f"{noun}Variance", f"{noun}Entropy", f"{noun}Percentage"),
     )
 
 
