@@ -1,7 +1,7 @@
 """pyradiomics itself as an engine: the features of one region."""
 
-import importlib.util
 import logging
+import pkgutil
 import warnings
 from functools import lru_cache
 from typing import Any
@@ -21,8 +21,11 @@ from lepidic.imaging import Mask, Volume, VoxelSource
 from lepidic.imaging.itk import to_sitk
 
 MIN_SPLINE_VOXELS = 3
-NEEDS = {"LBP2D": ("skimage", "scikit-image"), "LBP3D": ("trimesh", "trimesh")}
-"""The module and the package without which pyradiomics skips a filter in silence."""
+NEEDS = {
+    "LBP2D": {"skimage": "scikit-image"},
+    "LBP3D": {"trimesh": "trimesh", "scipy.special:sph_harm": "'scipy<1.17'"},
+}
+"""Without these names, from these packages, pyradiomics skips a filter in silence."""
 
 logging.getLogger("radiomics").setLevel(logging.CRITICAL)  # what it would say becomes a reason
 
@@ -67,8 +70,13 @@ def _extractor(profile_json: str, with_2d_shape: bool) -> Any:
     extractor = RadiomicsFeatureExtractor(**settings, **plane, additionalInfo=False)
     extractor.disableAllImageTypes()
     for kind, _ in profile.image_features:
-        if kind.filter in NEEDS and not importlib.util.find_spec(NEEDS[kind.filter][0]):
-            raise InputError(f"{kind.filter} needs the package {NEEDS[kind.filter][1]}. Install it")
+        for name, package in NEEDS.get(kind.filter, {}).items():
+            try:
+                pkgutil.resolve_name(name)
+            except (ImportError, AttributeError):
+                raise InputError(
+                    f"pyradiomics' {kind.filter} lacks a package. Run `pip install {package}`"
+                ) from None
         extractor.enableImageTypeByName(kind.filter, True, kind.model_dump(by_alias=True))
     extractor.disableAllFeatures()
     for feature in profile.features:
