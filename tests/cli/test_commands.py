@@ -93,8 +93,8 @@ def test_features_are_the_same_from_dicom_and_from_files_and_store_nothing(lepid
         save_volume(tmp_path / "mask.nii.gz", blob()),
     )
     assert lepidic.json("features", *files) == pytest.approx(found)
-    assert len(found) == 107
-    assert found["original_firstorder_Mean"] == pytest.approx(scan.hu[blob()].mean())
+    assert len(found) == 1141
+    assert found["clinical_mean_hu"] == pytest.approx(scan.hu[blob()].mean())
     assert not lepidic.settings.home.exists()
 
 
@@ -124,3 +124,43 @@ def test_commands_and_parents_of_workers_import_only_what_they_use(modules, unwa
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert unwanted.isdisjoint(loaded)
+
+
+def test_the_two_engines_fill_the_same_store_side_by_side(lepidic, tmp_path):
+    pytest.importorskip("radiomics")
+    scan = Scan()
+    lepidic("ingest", scan.save(tmp_path / "ct"), save(scan.seg(blob()), tmp_path / "seg.dcm"))
+    (profile := tmp_path / "fine.yaml").write_text(
+        "setting: {resampledPixelSpacing: [1, 1, 1]}\nimageType: {Original: {}, Wavelet: {}}"
+    )
+    assert lepidic.json("extract", "--profile", profile, "--engine", "pyradiomics")["jobs"] == 1
+    theirs = lepidic.json("export", "features", tmp_path / "theirs.csv", "--profile", "fine")
+    assert lepidic.json("extract", "--profile", "fine")["jobs"] == 1
+    ours = lepidic.json("export", "features", tmp_path / "ours.csv", "--profile", "fine")
+    assert (theirs["engine"], ours["engine"]) == ("pyradiomics", "builtin")
+    expected, found = (
+        {name: float(value) for name, value in row.items() if "_" in name}
+        for file in ("theirs.csv", "ours.csv")
+        for row in read_csv(tmp_path / file)
+    )
+    assert len(found) == 14 + 9 * 93
+    assert found == pytest.approx(expected, rel=1e-6)
+    assert len(lepidic.json("list", "profiles")[-1]["engines"]) == 2
+    refusal = lepidic("extract", "--profile", "standard", "--engine", "pyradiomics", status=2)
+    assert "does not support convention: ibsi" in refusal.stderr
+
+
+def test_an_export_has_a_row_for_each_region_and_says_why_cells_are_empty(lepidic, tmp_path):
+    scan = Scan()
+    lepidic("ingest", scan.save(tmp_path / "ct"), save(scan.seg(blob()), tmp_path / "seg.dcm"))
+    (profile := tmp_path / "parts.yaml").write_text(
+        "setting: {regions: [nodule, solid-part], solidThreshold: 2000}\n"
+        "featureClass: {firstorder: [Mean, Range], clinical: [mean_hu]}"
+    )
+    done = lepidic("export", "features", tmp_path / "f.csv", "--profile", profile)
+    nodule, solid = read_csv(tmp_path / "f.csv")
+    assert (nodule["region"], solid["region"]) == ("nodule", "solid-part")
+    assert float(nodule["original_firstorder_Mean"]) == pytest.approx(scan.hu[blob()].mean())
+    assert solid["original_firstorder_Mean"] == ""
+    assert solid["clinical_mean_hu"] == nodule["clinical_mean_hu"] != ""
+    assert "Mean and 1 other are missing: the nodule has no solid part above 2000" in done.stderr

@@ -37,7 +37,7 @@ def main_job(lepidic, data, folder):
     masks = chests.glob("LIDC-IDRI-0002/derived_reader_masks/*.nii.gz")
     lepidic("import", "masks", *masks, "--series", series["uid"])
     run.scores = lepidic.json("score", "m")
-    lepidic("export", "features", folder / "features.csv", "--identified")
+    lepidic("export", "features", folder / "features.csv", "--profile", "original", "--identified")
     lepidic("export", "predictions", folder / "predictions.csv", "--model", "m", "--identified")
     lepidic("export", "dicom", folder / "dicom", "--model", "m")
     return run

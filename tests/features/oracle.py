@@ -43,10 +43,18 @@ def differences(image, mask, parameters):
         theirs = {}
     assert [name for name in ours if name in theirs] == list(theirs)
     theirs = {name: theirs.get(name, np.nan) for name in ours}
-    for name in ours:  # with no pair of voxels, our MCC is missing too
-        if name.endswith("_MCC") and np.isnan(theirs.get(name.replace("MCC", "Contrast"), 0)):
-            theirs[name] = np.nan
-    return disagreements(ours, theirs)
+    return disagreements(ours, without_empty_families(theirs))
+
+
+def without_empty_families(theirs):
+    """With no pair or line of voxels, pyradiomics still gives a number for a few features."""
+    empty = tuple(
+        name.removesuffix(witness)
+        for name, value in theirs.items()
+        for witness in ("Contrast", "RunPercentage")
+        if name.endswith(f"_{witness}") and np.isnan(value)
+    )
+    return {name: np.nan if name.startswith(empty) else value for name, value in theirs.items()}
 
 
 def disagreements(ours, theirs):

@@ -163,7 +163,7 @@ def random_values(rng, shape, texture):
     distances=st.sampled_from([[1], [1], [2], [1, 2], [3]]),
     shift=st.sampled_from([0, 1000]),
 )
-def test_random_regions(tmp_path_factory, seed, form, texture, dtype, binning, distances, shift):
+def test_random_regions(seed, form, texture, dtype, binning, distances, shift):
     rng = np.random.default_rng(seed)
     region = random_region(rng, form)
     assume(region.sum() >= 3)
@@ -176,12 +176,7 @@ def test_random_regions(tmp_path_factory, seed, form, texture, dtype, binning, d
     mask.CopyInformation(image)
 
     setting = {"distances": distances, "voxelArrayShift": shift, "minimumROIDimensions": 1}
-    path = tmp_path_factory.getbasetemp() / "random.json"
-    path.write_text(json.dumps({"setting": setting | binning}))
-    ours, theirs = extract(image, mask, Profile.load(path)), pyradiomics(image, mask, str(path))
-    if np.isnan(theirs["original_glcm_Contrast"]):  # with no pair of voxels, MCC is missing too
-        theirs["original_glcm_MCC"] = np.nan
-    assert not disagreements(ours, theirs)
+    assert not differences(image, mask, {"setting": setting | binning})
 
 
 ROUND_SPACINGS = [0.5, 0.6, 0.625, 0.7, 1.0, 1.25, 2.5, 3.0, 5.0]  # they put samples on ties
@@ -240,6 +235,7 @@ def test_random_settings(seed, form, texture, dtype, new_spacing, interpolator, 
     # These turn a flat image into rounding error alone.
     assume("flat" not in texture or "Gaussian" not in interpolator)
     assume(texture != "flat" or not setting.get("normalize"))
+    assume("flat" not in texture or dtype != "float64" or not new_spacing)
     families = dict.fromkeys(["shape", "firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm"])
     parameters = {"setting": setting, "imageType": image_types, "featureClass": families}
     assert not differences(image, mask, parameters)

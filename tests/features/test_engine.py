@@ -82,7 +82,7 @@ def test_a_line_of_voxels_has_every_feature_and_absent_levels_keep_their_numbers
 
 def test_a_flat_region_has_the_conventional_values():
     check(
-        vector(np.full((3, 3, 3), -700.1)),
+        vector(np.full((3, 3, 3), -700.5)),
         firstorder_Variance=0,
         firstorder_Skewness=0,
         glcm_Correlation=1,

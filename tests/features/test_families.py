@@ -19,7 +19,7 @@ from lepidic.features import families, kernels, matrices
 from lepidic.features.grouping import NAMES
 from lepidic.features.texture import Texture
 from lepidic.imaging import Grid, Mask
-from tests.features.oracle import disagreements
+from tests.features.oracle import disagreements, without_empty_families
 
 OURS_ALONE = (
     *("firstorder_VoxelCount", "firstorder_GrayLevels", "glcm_HaralickCorrelation"),
@@ -99,10 +99,7 @@ def pyradiomics(image, region, spacing, setting):
         with warnings.catch_warnings(action="ignore"):
             values = calculator.execute()
         found |= {f"{family}_{name}": float(np.real(values[name])) for name in names}
-    for family, witness in (("glcm", "Contrast"), ("glrlm", "RunPercentage")):
-        if np.isnan(found[f"{family}_{witness}"]):  # it gives some features of an empty matrix
-            found |= {name: np.nan for name in found if name.startswith(family)}
-    return found
+    return without_empty_families(found)
 
 
 @settings(max_examples=250)

@@ -69,7 +69,7 @@ def test_research_output_holds_no_identity_and_users_text_stays_text(store, tmp_
     report = train(store, target="grade")["report"]
     run_here(store, plan_scoring(store, "m", ALL))
     export_predictions(store, tmp_path / "p.csv", "m", ALL)
-    export_features(store, tmp_path / "f.csv", "original", ALL)
+    export_features(store, tmp_path / "f.csv", "baseline", ALL)
     page = (tmp_path / report).read_text()
     tables = [(tmp_path / name).read_text() for name in ("p.csv", "f.csv")]
     models = [path.read_bytes().decode("latin-1") for path in store.files.root.glob("*/*")]
@@ -138,7 +138,7 @@ def test_changed_settings_give_new_vectors_and_the_baseline_keeps_its_own(store,
     )
     found = train(store, recipe="radiomics", profile=str(profile))["validation"]
     assert found["baseline_auc"] == 1 > found["auc"]
-    assert plan_extraction(store, "texture", ALL) == plan_extraction(store, "original", ALL) == []
+    assert plan_extraction(store, "texture", ALL) == plan_extraction(store, "baseline", ALL) == []
     with pytest.raises(InputError, match="needs original_shape_VoxelVolume"):
         plan(store, "other", profile="texture")
 

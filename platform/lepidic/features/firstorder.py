@@ -18,18 +18,28 @@ NAMES = (
     *("Entropy", "Uniformity", "GrayLevels"),
 )
 FRACTIONS = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
+FLAT = 1e-9  # a range, relative to the values, within which the rounding of their mean tells
+SHAPE_COLUMNS = [NAMES.index("Skewness"), NAMES.index("Kurtosis")]
 
 
-def features(
-    binned: Binned, shift: float, voxel_volume: float, excess_kurtosis: bool
-) -> NDArray[np.float64]:
+def features(binned: Binned, shift: float, voxel_volume: float, ibsi: bool) -> NDArray[np.float64]:
     """features[image]"""
     values, counts = (binned.values, binned.lows, binned.highs), binned.counts
     marks = quantiles(*values, FRACTIONS)
     bits = entropies(np.arange(0, counts.size + 1, counts.shape[1]), counts.ravel())
     table = np.empty((len(counts), len(NAMES)))
-    _describe(*values, marks, counts, bits, shift, voxel_volume, excess_kurtosis, table)
+    _describe(*values, marks, counts, bits, shift, voxel_volume, ibsi, table)
+    if not ibsi:
+        for n in np.flatnonzero(binned.highs - binned.lows <= FLAT * np.abs(binned.highs)):
+            table[n, SHAPE_COLUMNS] = _shape_of_rounding(binned.values[n])
     return table
+
+
+def _shape_of_rounding(values: NDArray[np.float64]) -> tuple[float, float]:
+    """pyradiomics' skewness and kurtosis of a flat region: 0, unless NumPy's mean is a bit off."""
+    with np.errstate(all="ignore"):
+        second, third, fourth = (((values - values.mean()) ** n).mean() for n in (2, 3, 4))
+        return (third / second**1.5, fourth / second**2) if second else (0, 0)
 
 
 @helper

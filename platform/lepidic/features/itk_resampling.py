@@ -5,7 +5,8 @@ side. So indices are worked out as ITK works them out, step by step and in the w
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from operator import getitem
 from typing import Any, Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Resampled:
         high = np.minimum(np.ceil((mask.stop - 0.5) * ratio + pad), np.ceil(old.shape * ratio) - 1)
         check_size(high - low + 1)
         first = 0.5 * (spacing - old.spacing) / old.spacing + low / ratio
-        origin = _product(_steps(old), first[::-1]) + old.origin
+        origin = _product(first[::-1], _steps(old)) + old.origin
         grid = Grid(tuple(high - low + 1), tuple(spacing), tuple(origin), old.axes)
         return cls(source, grid, first, interpolator)
 
@@ -59,11 +60,12 @@ class Resampled:
                 for positions, axis in zip(self._positions(self.grid.box), mask.box, strict=True)
             ]
         )
-        bordered = mask.bordered()
-        nearest = np.floor(self._indices(*np.ogrid[box_between(start, stop)]) + 0.5)
-        strides = np.array(bordered.strides, float)
-        flat = np.tensordot(strides, nearest, 1) - strides @ (mask.start - 1)
-        inside = bordered.take(flat.astype(np.intp))
+        bordered, indices = mask.bordered(), self._indices_in(box_between(start, stop))
+        flat = sum(
+            (np.floor(along + 0.5).astype(np.intp) + 1 - axis.start) * stride
+            for along, axis, stride in zip(indices, mask.box, bordered.strides, strict=True)
+        )
+        inside = bordered.take(flat)
         return Mask.from_array(inside, self.grid, start) if inside.any() else None
 
     def read(self, box: Box) -> NDArray[Any]:
@@ -76,11 +78,11 @@ class Resampled:
             )
         else:
             block, start = self._block(positions, OTHER_MARGIN)
-            points = self._indices(*np.ogrid[box]) - start[:, None, None, None]
+            points = np.array(np.broadcast_arrays(*map(np.subtract, self._indices_in(box), start)))
             values = _by_itk(block, points, self.interpolator)
-        edges = np.subtract(self.source.grid.shape, 0.5)
-        if any(along[-1] > edge - 0.01 for along, edge in zip(positions, edges, strict=True)):
-            values[(edges <= self._indices(*np.ogrid[box]).T).T.any(axis=0)] = 0
+        for axis, length in enumerate(self.source.grid.shape):
+            if positions[axis][-1] > length - 0.51:
+                np.copyto(values, 0, where=self._indices_in(box)[axis] >= length - 0.5)
         if block.dtype.kind != "f":
             values.clip(np.iinfo(block.dtype).min, np.iinfo(block.dtype).max, out=values)
         return values.astype(block.dtype)
@@ -88,10 +90,7 @@ class Resampled:
     def _spline(self, box: Box, block: NDArray[Any], positions: list[Floats]) -> Floats:
         """By a matrix along each axis, and then with care where the last bit could tell."""
         values = spline.along_axes(block, list(map(spline.matrix, positions, block.shape)))
-        doubtful = np.abs(values - values.round()) < DOUBT
-        if block.dtype.kind == "f" and np.ptp(values) < DOUBT:
-            doubtful[:] = True
-        if doubtful.any():
+        if (doubtful := _doubtful(values, block.dtype)).any():
             voxels = (
                 found + axis.start for found, axis in zip(doubtful.nonzero(), box, strict=True)
             )
@@ -116,23 +115,40 @@ class Resampled:
             for first, axis, step in zip(self.first, box, steps, strict=True)
         ]
 
+    def _indices_in(self, box: Box) -> list[Floats]:
+        """Those of a block, by axis. Unless the grid is oblique, each varies along its axis alone."""
+        if np.count_nonzero(self.grid.axes) > 3:
+            return list(self._indices(*np.ogrid[box]))
+        line = np.arange(max(axis.stop for axis in box))
+        diagonal = self._indices(line, line, line)
+        return list(np.meshgrid(*map(getitem, diagonal, box), indexing="ij", sparse=True))
+
     def _indices(self, z: NDArray[Any], y: NDArray[Any], x: NDArray[Any]) -> Floats:
         """The source's indices of these new voxels. ITK maps a row's ends, and steps between."""
         columns, steps = self.grid.shape[2], _steps(self.grid)
-        ends = []
+        old, ends = self.source.grid, []
         for column in (0, columns):
             position = self.grid.origin + steps[0] * column + steps[1] * y[..., None]
-            position = position + steps[2] * z[..., None]
-            offset = np.moveaxis(position - self.source.grid.origin, -1, 0)[..., None]
-            ends.append(np.moveaxis(_product(self._to_index, offset), -1, 0)[::-1])
+            offset = position + steps[2] * z[..., None] - old.origin
+            ends.append(
+                np.moveaxis(_product(offset, _to_index(old.spacing, old.axes)), -1, 0)[::-1]
+            )
         return ends[0] + x / columns * (ends[1] - ends[0])
 
-    @cached_property
-    def _to_index(self) -> Floats:
-        """ITK's inverse of the source's steps, whose last bits NumPy's does not share."""
-        grid = self.source.grid
-        voxel = to_sitk(Volume(np.zeros((1, 1, 1)), Grid((1, 1, 1), grid.spacing, axes=grid.axes)))
-        return np.array([*map(voxel.TransformPhysicalPointToContinuousIndex, np.eye(3).tolist())])
+
+@lru_cache
+def _to_index(spacing: tuple[float, ...], axes: tuple[tuple[float, ...], ...]) -> Floats:
+    """ITK's inverse of a grid's steps, whose last bits NumPy's does not share."""
+    voxel = to_sitk(Volume(np.zeros((1, 1, 1)), Grid((1, 1, 1), spacing, axes=axes)))
+    return np.array([*map(voxel.TransformPhysicalPointToContinuousIndex, np.eye(3).tolist())])
+
+
+def _doubtful(values: Floats, dtype: np.dtype[Any]) -> NDArray[np.bool_]:
+    """Those whose last bits could choose the stored number, or a bin, or be all that varies."""
+    if dtype.kind == "f" and dtype.itemsize < 8:
+        return (values - DOUBT).astype(dtype) != (values + DOUBT).astype(dtype)
+    is_flat = dtype.kind == "f" and np.ptp(values) < DOUBT
+    return (np.abs(values - values.round()) < DOUBT) | is_flat
 
 
 def _steps(grid: Grid) -> Floats:
@@ -140,9 +156,10 @@ def _steps(grid: Grid) -> Floats:
     return grid.affine[:3, 2::-1].T
 
 
-def _product(rows: Floats, weights: Any) -> Floats:
+def _product(vectors: Floats, matrix: Floats) -> Floats:
     """Summed in order, which a matrix product need not be."""
-    return rows[0] * weights[0] + rows[1] * weights[1] + rows[2] * weights[2]
+    terms = vectors[..., None] * matrix
+    return terms[..., 0, :] + terms[..., 1, :] + terms[..., 2, :]
 
 
 def _by_itk(block: NDArray[Any], points: Floats, interpolator: str) -> Floats:

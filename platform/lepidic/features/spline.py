@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 
 POLE = math.sqrt(3) - 2
 HORIZON = 18  # voxels over which the pole's powers fall to 1e-10
+SLAB_VOXELS = 2**15  # as floats, these stay in the processor's cache
 
 
 def mirrored(indices: NDArray[np.int64], length: int) -> NDArray[np.int64]:
@@ -32,9 +33,12 @@ def matrix(positions: Floats, length: int) -> Floats:
 def along_axes(block: NDArray[Any], matrices: list[Floats]) -> Floats:
     """Apply a matrix along each axis."""
     through, down, along = matrices
-    planes = down @ (block.astype(np.float64).reshape(-1, block.shape[2]) @ along.T).reshape(
-        *block.shape[:2], -1
-    )
+    across = np.ascontiguousarray(along.T)
+    planes = np.empty((len(block), len(down), len(along)))
+    step = max(SLAB_VOXELS // block[0].size, 1)
+    for start in range(0, len(block), step):
+        slab = block[start : start + step].astype(np.float64, order="C")
+        np.matmul(down @ slab, across, out=planes[start : start + step])
     return (through @ planes.reshape(len(planes), -1)).reshape(-1, *planes.shape[1:])
 
 

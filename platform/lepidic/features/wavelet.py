@@ -37,7 +37,7 @@ def bands(source: VoxelSource, region: Mask, kind: ImageType) -> Iterator[NDArra
     block = read_at(source, list(map(np.mod, places, lengths)))
     is_single = block.dtype.kind == "f" and block.dtype.itemsize <= 4
     smooth = np.require(block, np.float32 if is_single else np.float64, "CW")
-    taps = _taps(kind.wavelet).astype(smooth.dtype)
+    taps = _taps(kind.wavelet, smooth.dtype.name)
     passes = [(axis, places[axis] + taps.shape[1] // 2 + 1 - periods[axis]) for axis in kind.axes]
 
     placed = np.zeros(block.shape, bool)
@@ -52,11 +52,12 @@ def bands(source: VoxelSource, region: Mask, kind: ImageType) -> Iterator[NDArra
 
 
 @lru_cache
-def _taps(name: str) -> NDArray[np.float64]:
-    """The low-pass filter, then the high-pass one."""
+def _taps(name: str, dtype: str = "float64") -> NDArray[Any]:
+    """The low-pass filter, then the high-pass one. PyWavelets rounds them anew for each type."""
     import pywt
 
-    return np.array(pywt.Wavelet(name).filter_bank[:2])
+    length = pywt.Wavelet(name).dec_len
+    return np.array(pywt.swt(np.eye(length, dtype=dtype)[length // 2], name, level=1)[0])
 
 
 def _split(image: NDArray[Any], taps: NDArray[Any], passes: list[Pass]) -> Iterator[NDArray[Any]]:

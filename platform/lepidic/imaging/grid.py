@@ -3,7 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -43,9 +43,8 @@ class Grid:
                 f"its header claims {size} voxels, and the limit is {MAX_VOXELS:,}. "
                 "Crop it, or export it again if the header is damaged"
             )
-        axes = np.array(self.axes)
-        square = np.abs(axes @ axes.T - np.eye(3)).max() <= SQUARENESS_TOLERANCE
-        if not (square and min(self.spacing) > 0 and np.isfinite(self.affine).all()):
+        is_finite = all(map(math.isfinite, self.spacing + self.origin))
+        if not (_are_square(self.axes) and is_finite and min(self.spacing) > 0):
             raise InputError(
                 "its axes are not at right angles, or its spacing is not positive. "
                 "Export it again from its source"
@@ -97,6 +96,11 @@ class Grid:
         corners = self.corners()
         spans = zip("xyz", corners.min(axis=0), corners.max(axis=0), strict=True)
         return ", ".join(f"{axis} {low:.1f} to {high:.1f}" for axis, low, high in spans) + " mm"
+
+
+@lru_cache
+def _are_square(axes: tuple[tuple[float, ...], ...]) -> bool:
+    return bool(np.abs(np.inner(axes, axes) - np.eye(3)).max() <= SQUARENESS_TOLERANCE)
 
 
 def box_between(start: ArrayLike, stop: ArrayLike) -> Box:

@@ -43,7 +43,8 @@ def select(labels: Volume, label: int | None = None) -> Mask:
     """The voxels of a label map that hold `label`; by default, its only label."""
     marked = Mask.from_array(labels.array, labels.grid)
     values = labels.read(marked.box)
-    found = np.unique(values[marked.array])
+    found = values[marked.array]
+    found = found[:1] if (found == found[0]).all() else np.unique(found)
     if label is None and len(found) == 1 and np.isfinite(found[0]):
         return marked
     if label in found:
@@ -67,8 +68,9 @@ def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
             f"it has {image.GetDimension()} dimensions and {components} values per voxel. "
             "Save it as a 3-D volume with one value per voxel"
         )
-    axes = np.reshape(image.GetDirection(), (3, 3)).T[::-1]
-    return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), tuple(axes))
+    direction = image.GetDirection()
+    axes = direction[2::3], direction[1::3], direction[0::3]
+    return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), axes)
 
 
 def read_volume(path: Path) -> Volume:
