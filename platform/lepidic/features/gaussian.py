@@ -26,7 +26,7 @@ def margin(mm: float, spacing: ArrayLike) -> NDArray[np.int64]:
 
 
 def laplacian(block: NDArray[Any], box: Box, region: Mask, sigma: float) -> NDArray[np.float32]:
-    """In `region`, from the `block` of the image in `box`. Times sigma squared, so scales compare."""
+    """In `region`, from the image's `block` in `box`. Times sigma squared, so scales compare."""
     spacing = region.grid.spacing
     block = np.require(block, np.float64 if block.itemsize == 8 else np.float32, "CW")
     total = np.zeros(region.voxels, np.float32)

@@ -116,7 +116,7 @@ class Resampled:
         ]
 
     def _indices_in(self, box: Box) -> list[Floats]:
-        """Those of a block, by axis. Unless the grid is oblique, each varies along its axis alone."""
+        """Those of a block, by axis. Unless the grid is oblique, each varies along one axis."""
         if np.count_nonzero(self.grid.axes) > 3:
             return list(self._indices(*np.ogrid[box]))
         line = np.arange(max(axis.stop for axis in box))

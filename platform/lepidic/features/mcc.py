@@ -16,7 +16,7 @@ from lepidic.features.matrices import TYPES
 from lepidic.features.texture import MAX_GREY_LEVELS
 
 GUARD = 2.0**-52  # pyradiomics adds it to divisors, which tells for rare levels of a large region
-RESIDUAL = 1e-6  # relative; it bounds the eigenvalue's error, which is mostly near its square
+RESIDUAL = 1e-10  # relative; with more, a lesser eigenvalue close by can pass for the greatest
 ROUNDING = 1e-20  # all that a product leaves if the levels are independent; it has no direction
 ROWS = 4  # multiplied at once, to share the loads of the vector; matrices are padded to suit
 SPARSE = 20  # a matrix with under one in this many cells listed is multiplied from its list
