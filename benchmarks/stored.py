@@ -2,8 +2,8 @@
 
     python -m benchmarks.stored [nodule] [thousand] [memory]
 
-It needs Linux, two cores, pyradiomics and 5 GB in the temporary folder. The store is SQLite, and
-every file is in the system's cache, for the usual script too.
+It needs Linux, two idle cores, pyradiomics and 5 GB in the temporary folder. The store is SQLite,
+and every file is in the system's cache, for the usual script too.
 """
 
 import json
@@ -207,9 +207,10 @@ def memory(bench: Bench) -> None:
             SyntheticSeries(volume, syntax).add(store, folder / "ct", 0, bench.masks[62:63])
             for name, parameters in ({"B": B} | WHOLE_SCAN).items():
                 row(name, files, *command(store, bench.parameter_file(parameters)))
-            if not syntax.is_compressed:
-                cold = command(store, bench.b, NUMBA_CACHE_DIR=str(folder / "numba"))
-                row("B, when the engine compiles", files, *cold)
+            if syntax.is_compressed:  # the worst case
+                profile = bench.parameter_file(WHOLE_SCAN["B, normalised"])
+                cold = command(store, profile, NUMBA_CACHE_DIR=str(folder / "numba"))
+                row("B, normalised, when the engine compiles", files, *cold)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,14 @@ def collect_less_often() -> None:
     gc.set_threshold(50_000)
 
 
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each job's arrays to the system, to fault them in for the next.
+
+    It keeps up to twice the largest block that was ever freed (see M_MMAP_THRESHOLD in mallopt).
+    """
+    bytes(16 * 2**20)
+
+
 def process_pool(size: int) -> ProcessPoolExecutor:
     """Children are spawned, because a fork after OpenMP has run hangs or aborts."""
     limit_threads()
@@ -68,5 +76,6 @@ def _serve_parent() -> None:
         os._exit(1)
 
     collect_less_often()
+    keep_freed_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -9,7 +9,7 @@ from typing import Any
 from celery import bootsteps
 from sqlalchemy.exc import DBAPIError
 
-from lepidic.parallel import limit_threads
+from lepidic.parallel import keep_freed_memory, limit_threads
 from lepidic.settings import Settings
 from lepidic.store import Store
 from lepidic_workers.broker import TASK, Broker
@@ -25,6 +25,7 @@ def serve(store: Store, concurrency: int) -> int:
     broker = Broker(store)
     broker.check()
     limit_threads()
+    keep_freed_memory()
     store.engine.dispose()  # a forked child must inherit no connection
 
     @broker.app.task(name=TASK, shared=False)

@@ -20,7 +20,7 @@ POSITION_TOLERANCE_MM = 0.1  # some scanners round positions to a tenth of a mil
 STEP_TOLERANCE = 0.1  # of the slice spacing, where that is less
 DRIFT_TOLERANCE = 0.25  # pixels that a slice may lie to the side of the first
 PLANE_TOLERANCE = 1e-4  # between two slices' direction cosines, and their pixel spacings in mm
-DECODED_BYTES = 128 * 2**20  # 256 slices of the usual size
+DECODED_BYTES = 80 * 2**20  # 160 slices of the usual size
 
 
 class SeriesVolume:
