@@ -46,6 +46,18 @@ def differences(image, mask, parameters):
     return disagreements(ours, without_empty_families(theirs))
 
 
+def beyond_chance(found):
+    """Where a direction's levels are exactly independent, its Imc2 and MCC are 0. pyradiomics may
+    take the root of a rounding error below 0, and then leaves that direction out of its mean."""
+    shares = [(n - lost) / n for n in range(2, 14) for lost in (1, 2) if lost < n]
+    return {
+        name: (ours, theirs)
+        for name, (ours, theirs) in found.items()
+        if not name.endswith(("_Imc2", "_MCC"))
+        or not np.isclose(ours, np.multiply(theirs, shares), RELATIVE, 0).any()
+    }
+
+
 def without_empty_families(theirs):
     """With no pair or line of voxels, pyradiomics still gives a number for a few features."""
     empty = tuple(

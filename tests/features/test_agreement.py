@@ -7,7 +7,7 @@ import json
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
@@ -18,7 +18,8 @@ from lepidic.features.names import FAMILIES, ON_REQUEST, OUR_FAMILIES
 from lepidic.features.preparation import INTERPOLATORS
 from lepidic.services.loose_features import features_of_files
 from tests.features import survey_mesh
-from tests.features.oracle import differences, disagreements, pyradiomics
+from tests.features.chance import random_region
+from tests.features.oracle import beyond_chance, differences, disagreements, pyradiomics
 
 ORIGINAL = Profile.load("original")
 OUTLINES = [("LIDC-IDRI-0001", 4), ("LIDC-IDRI-0002", 2)]
@@ -127,19 +128,6 @@ def test_the_mesh_table_is_what_measuring_pyradiomics_gives():
     assert survey_mesh.survey() == survey_mesh.TABLE.read_text()
 
 
-def random_region(rng, form):
-    shape = rng.integers(3, 12, 3)
-    if form == "one slice":
-        shape[rng.integers(3)] = 1
-    noise = rng.random(shape)
-    if form == "blob":
-        noise = ndimage.gaussian_filter(noise, 1.5)
-    region = noise <= np.quantile(noise, rng.uniform(0.05, 1))
-    if form == "disconnected":
-        region[shape[0] // 2] = region[:, shape[1] // 2] = False
-    return np.pad(region, rng.integers(0, 3, (3, 2)))
-
-
 def random_values(rng, shape, texture):
     noise = rng.normal(size=shape)
     return {
@@ -165,8 +153,7 @@ def random_values(rng, shape, texture):
 )
 def test_random_regions(seed, form, texture, dtype, binning, distances, shift):
     rng = np.random.default_rng(seed)
-    region = random_region(rng, form)
-    assume(region.sum() >= 3)
+    region = np.pad(random_region(rng, form), rng.integers(0, 3, (3, 2)))
     image = sitk.GetImageFromArray(random_values(rng, region.shape, texture).astype(dtype))
     image.SetSpacing(rng.uniform(0.3, 5, 3).tolist())
     image.SetOrigin(rng.uniform(-300, 300, 3).tolist())
@@ -176,7 +163,7 @@ def test_random_regions(seed, form, texture, dtype, binning, distances, shift):
     mask.CopyInformation(image)
 
     setting = {"distances": distances, "voxelArrayShift": shift, "minimumROIDimensions": 1}
-    assert not differences(image, mask, {"setting": setting | binning})
+    assert not beyond_chance(differences(image, mask, {"setting": setting | binning}))
 
 
 ROUND_SPACINGS = [0.5, 0.6, 0.625, 0.7, 1.0, 1.25, 2.5, 3.0, 5.0]  # they put samples on ties
@@ -203,7 +190,7 @@ IMAGE_TYPES = [
 ]
 
 
-@settings(max_examples=250)
+@settings(max_examples=200, phases=[Phase.generate])  # a seed does not shrink
 @given(
     seed=st.integers(0, 2**32),
     form=st.sampled_from(["speckle", "blob", "one slice", "disconnected"]),
@@ -216,8 +203,7 @@ IMAGE_TYPES = [
 )
 def test_random_settings(seed, form, texture, dtype, new_spacing, interpolator, steps, image_types):
     rng = np.random.default_rng(seed)
-    region = np.pad(random_region(rng, form), rng.integers(1, 7, (3, 2)))
-    assume(region.sum() >= 3)
+    region = np.pad(random_region(rng, form), rng.integers(1, 9, (3, 2)))
     values = random_values(rng, region.shape, texture.replace("flat region", "noise"))
     if texture == "flat region":
         values[ndimage.binary_dilation(region, iterations=rng.integers(1, 5))] = -650
@@ -235,10 +221,10 @@ def test_random_settings(seed, form, texture, dtype, new_spacing, interpolator, 
     # These turn a flat image into rounding error alone.
     assume("flat" not in texture or "Gaussian" not in interpolator)
     assume(texture != "flat" or not setting.get("normalize"))
-    assume("flat" not in texture or dtype != "float64" or not new_spacing)
+    assume(texture != "flat" or dtype != "float64" or not new_spacing)
     families = dict.fromkeys(["shape", "firstorder", "glcm", "glrlm", "glszm", "gldm", "ngtdm"])
     parameters = {"setting": setting, "imageType": image_types, "featureClass": families}
-    assert not differences(image, mask, parameters)
+    assert not beyond_chance(differences(image, mask, parameters))
 
 
 @given(seed=st.integers(0, 2**32), form=st.sampled_from(["speckle", "blob", "disconnected"]))

@@ -1,7 +1,6 @@
 """The grey-value families against pyradiomics' classes, IBSI's phantom and counts by hand."""
 
 import collections
-import csv
 import itertools
 import logging
 import tracemalloc
@@ -19,6 +18,7 @@ from lepidic.features import families, kernels, matrices
 from lepidic.features.grouping import NAMES
 from lepidic.features.texture import Texture
 from lepidic.imaging import Grid, Mask
+from tests.features.chance import random_region
 from tests.features.oracle import disagreements, without_empty_families
 
 OURS_ALONE = (
@@ -43,20 +43,6 @@ PATTERNS = ["noise", "smooth", "flat", "one bin", "absent levels", "two levels"]
 @pytest.fixture(scope="module", autouse=True)
 def loaded():
     kernels.load()
-
-
-def random_region(rng, form):
-    shape = rng.integers(3, 11, 3)
-    if form == "one slice":
-        shape[rng.integers(3)] = 1
-    noise = rng.random(shape)
-    if form == "blob":
-        noise = ndimage.gaussian_filter(noise, 1.5)
-    region = noise <= np.quantile(noise, rng.uniform(0.05, 1))
-    if form == "disconnected":
-        region[shape[0] // 2] = region[:, shape[1] // 2] = False
-    assume(region.sum() >= 3)
-    return region[ndimage.find_objects(region.view(np.uint8))[0]]
 
 
 def random_image(rng, shape, pattern):
@@ -322,34 +308,6 @@ def test_ibsis_ngtdm_leaves_out_voxels_with_no_neighbour():
     with_strays = describe(image, [1, 1, 1, 0, 1, 0, 1], names, ibsi=True)
     assert with_strays == describe(image[:3], None, names, ibsi=True)
     assert describe(image, [1, 0, 1, 0, 1, 0, 1], names, ibsi=True)[1].keys() == set(names)
-
-
-@pytest.mark.parametrize(("norm", "merging"), [(None, "avg"), ("no_weighting", "comb")])
-def test_ibsis_digital_phantom(data, norm, merging):
-    folder = data / "reference" / "ibsi1"
-    image, region = (
-        sitk.GetArrayFromImage(sitk.ReadImage(folder / "digital_phantom" / f"{name}.nii.gz"))
-        for name in ("phantom", "mask")
-    )
-    path = folder / "reference_values" / "ibsi_1_reference_values_digital_phantom.csv"
-    with path.open(encoding="utf-8-sig") as file:
-        published = {row["tag"]: row["reference value"] for row in csv.DictReader(file)}
-    tags = {
-        "firstorder_Kurtosis": "stat_kurt",
-        "firstorder_Entropy": "ih_entropy",
-        "glcm_Imc2": f"cm_info_corr2_3D_{merging}",
-        "glcm_Idn": f"cm_inv_diff_norm_3D_{merging}",
-        "glrlm_RunPercentage": f"rlm_r_perc_3D_{merging}",
-        "glrlm_RunLengthNonUniformity": f"rlm_rlnu_3D_{merging}",
-        "glszm_ZoneVariance": "szm_zs_var_3D",
-        "gldm_DependenceEntropy": "ngl_dc_entr_3D",
-        "ngtdm_Busyness": "ngt_busyness_3D",
-        "ngtdm_Contrast": "ngt_contrast_3D",
-    }
-    found, _ = describe(image, region, tuple(tags), ibsi=True, bin_width=1, weighting_norm=norm)
-    assert {name: float(f"{value:.3g}") for name, value in found.items()} == {
-        name: float(published[tag]) for name, tag in tags.items()
-    }
 
 
 def test_many_levels_and_directions_take_bounded_memory():

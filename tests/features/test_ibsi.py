@@ -56,6 +56,7 @@ TAGS = {
         HighGrayLevelEmphasis:hgce SmallDependenceLowGrayLevelEmphasis:ldlge
         SmallDependenceHighGrayLevelEmphasis:ldhge LargeDependenceLowGrayLevelEmphasis:hdlge
         LargeDependenceHighGrayLevelEmphasis:hdhge GrayLevelNonUniformity:glnu
+        GrayLevelNonUniformityNormalized:glnu_norm
         DependenceNonUniformity:dcnu DependenceNonUniformityNormalized:dcnu_norm
         GrayLevelVariance:gl_var DependenceVariance:dc_var DependenceEntropy:dc_entr""",
 }
@@ -124,7 +125,7 @@ def test_each_of_our_features_is_compared_unless_ibsi_lacks_it():
     families = tuple(f"{family}_" for family, _ in TAGS)
     ours = {name for name in KNOWN_FEATURES if name.startswith(families)}
     assert ours - {f"{family}_{name}" for family, name, *_ in PAIRS} == set(NOT_IN_IBSI.split())
-    assert len(PAIRS) == 107
+    assert len(PAIRS) == 108
 
 
 @pytest.mark.parametrize("name", CONFIGURATIONS)
@@ -138,7 +139,7 @@ def test_every_feature_is_within_tolerance(data, name):
             for family, feature, tag, prefix in PAIRS
             if prefix in endings
         }
-    assert len(found) == (265 if name == "digital_phantom" else 148)
+    assert len(found) == (267 if name == "digital_phantom" else 149)
     assert not outside_tolerance(found, table)
 
 
@@ -154,5 +155,4 @@ def test_the_voxels_that_each_step_leaves(data, name):
         "int_mask_min_int_reseg_roi": scene.values.min(),
         "int_mask_max_int_reseg_roi": scene.values.max(),
     }
-    print(found)
     assert not outside_tolerance(found, table)

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+SOLID_HU = -300.0  # a usual threshold for a solid part; there is no consensus
+
 
 class NoduleType(IntEnum):
     """Numbered from least to most solid, so that it can stand in a vector of features."""

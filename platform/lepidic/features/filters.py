@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from lepidic.features import gaussian, wavelet
 from lepidic.features.image_types import ImageType
-from lepidic.features.region import read_at, read_block
+from lepidic.features.reading import read_at, read_block
 from lepidic.features.vector import Undefined
+from lepidic.imaging import Grid
 
 if TYPE_CHECKING:
     from lepidic.features.scene import Scene
@@ -19,11 +20,11 @@ IBSI_SIGMAS = 6.0  # the margin of a LoG; what lies further has under a thousand
 ALL_SIGMAS = 18.0  # past these, no voxel changes a float32
 
 
-def reach(kind: ImageType, spacing: ArrayLike) -> NDArray[np.int64]:
+def reach(kind: ImageType, spacing: tuple[float, ...]) -> NDArray[np.int64]:
     """The voxels around a region that a filter needs along each axis, in the `ibsi` convention."""
     match kind.filter:
         case "LoG":
-            return gaussian.margin(max(kind.sigma, default=0) * IBSI_SIGMAS, spacing)
+            return Grid((1, 1, 1), spacing).voxels_in(max(kind.sigma, default=0) * IBSI_SIGMAS)
         case "Wavelet":
             return wavelet.margin(kind)
     return np.full(3, int(kind.filter == "Gradient"))
@@ -48,10 +49,10 @@ def images(kind: ImageType, scene: "Scene", ibsi: bool) -> Iterator[NDArray[Any]
 
 def _laplacian(scene: "Scene", sigma: float, ibsi: bool) -> NDArray[Any] | Undefined:
     grid = scene.source.grid
-    if not ibsi and (grid.shape < np.maximum(np.ceil(sigma / np.array(grid.spacing)) + 1, 4)).any():
+    if not ibsi and (grid.shape < np.maximum(grid.voxels_in(sigma) + 1, 4)).any():
         return Undefined(f"the image, as cropped, has too few voxels for a LoG of {sigma:g} mm")
     sigmas = IBSI_SIGMAS if ibsi else ALL_SIGMAS
-    box = scene.region.box_with(gaussian.margin(sigma * sigmas, grid.spacing))
+    box = scene.region.box_with(grid.voxels_in(sigma * sigmas))
     block = read_block(scene.source, box)
     if ibsi:  # an offset changes no Laplacian, and a flat image then gives 0, not rounding error
         block = np.subtract(block, block.flat[0], dtype=np.float32)

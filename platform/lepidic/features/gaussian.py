@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from lepidic.features.kernels import exact_helper, kernel
 from lepidic.imaging import Box, Mask
@@ -21,14 +21,10 @@ SECOND_DERIVATIVE = (-1.3563, 5.2318, 0.3446, -2.2355)
 LANES = 32  # lines that are filtered side by side, since each value waits for the one before
 
 
-def margin(mm: float, spacing: ArrayLike) -> NDArray[np.int64]:
-    return np.ceil(np.divide(mm, spacing)).astype(np.int64)
-
-
 def laplacian(block: NDArray[Any], box: Box, region: Mask, sigma: float) -> NDArray[np.float32]:
     """In `region`, from the image's `block` in `box`. Times sigma squared, so scales compare."""
     spacing = region.grid.spacing
-    block = np.require(block, np.float64 if block.itemsize == 8 else np.float32, "CW")
+    block = np.require(block, np.float64 if block.itemsize == 8 else np.float32, ["C", "W"])
     total = np.zeros(region.voxels, np.float32)
     for derived in (2, 1, 0):
         image = block

@@ -14,7 +14,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from lepidic.features import spline
-from lepidic.features.region import check_size, read_block
+from lepidic.features.reading import check_size, read_block
 from lepidic.features.spline import Floats
 from lepidic.imaging import Box, Grid, Mask, Volume, VoxelSource
 from lepidic.imaging.grid import box_between
@@ -65,7 +65,7 @@ class Resampled:
             (np.floor(along + 0.5).astype(np.intp) + 1 - axis.start) * stride
             for along, axis, stride in zip(indices, mask.box, bordered.strides, strict=True)
         )
-        inside = bordered.take(flat)
+        inside = bordered.take(np.asarray(flat))
         return Mask.from_array(inside, self.grid, start) if inside.any() else None
 
     def read(self, box: Box) -> NDArray[Any]:
@@ -90,7 +90,7 @@ class Resampled:
     def _spline(self, box: Box, block: NDArray[Any], positions: list[Floats]) -> Floats:
         """By a matrix along each axis, and then with care where the last bit could tell."""
         values = spline.along_axes(block, list(map(spline.matrix, positions, block.shape)))
-        if (doubtful := _doubtful(values, block.dtype)).any():
+        if (doubtful := _doubtful(values, block, positions)).any():
             voxels = (
                 found + axis.start for found, axis in zip(doubtful.nonzero(), box, strict=True)
             )
@@ -143,12 +143,15 @@ def _to_index(spacing: tuple[float, ...], axes: tuple[tuple[float, ...], ...]) -
     return np.array([*map(voxel.TransformPhysicalPointToContinuousIndex, np.eye(3).tolist())])
 
 
-def _doubtful(values: Floats, dtype: np.dtype[Any]) -> NDArray[np.bool_]:
-    """Those whose last bits could choose the stored number, or a bin, or be all that varies."""
-    if dtype.kind == "f" and dtype.itemsize < 8:
-        return (values - DOUBT).astype(dtype) != (values + DOUBT).astype(dtype)
-    is_flat = dtype.kind == "f" and np.ptp(values) < DOUBT
-    return (np.abs(values - values.round()) < DOUBT) | is_flat
+def _doubtful(values: Floats, block: NDArray[Any], positions: list[Floats]) -> NDArray[np.bool_]:
+    """Those whose last bits choose the stored number, or order values that are otherwise equal."""
+    if block.dtype.kind != "f":
+        return np.abs(values - values.round()) < DOUBT
+    if block.itemsize < 8:
+        return (values - DOUBT).astype(block.dtype) != (values + DOUBT).astype(block.dtype)
+    for axis, along in enumerate(positions):
+        block = block.take(along.round().astype(int), axis, mode="clip")
+    return np.abs(values - block) < DOUBT
 
 
 def _steps(grid: Grid) -> Floats:

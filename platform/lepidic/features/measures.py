@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.clinical.nodule_types import NoduleType
+from lepidic.clinical.nodule_types import SOLID_HU, NoduleType
 from lepidic.features.axial import largest_sections, long_and_short_axis, sections
-from lepidic.features.region import read_region
-from lepidic.features.solid import MARGIN, SOLID_HU, composition
+from lepidic.features.reading import read_region
+from lepidic.features.solid import MARGIN, composition
 from lepidic.features.surroundings import Surroundings
 from lepidic.imaging import Mask, VoxelSource
 

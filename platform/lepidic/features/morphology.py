@@ -19,7 +19,8 @@ def near(voxels: Voxels, spacing: Sequence[float], radius: float) -> Voxels:
     """Every voxel whose centre is within `radius` of the centre of one of `voxels`."""
     kernels.load()
     found = np.zeros(voxels.shape, bool)
-    _dilate(np.ascontiguousarray(voxels), *(_squares(step, radius) for step in spacing), found)
+    through, down, along = (_squares(step, radius) for step in spacing)
+    _dilate(np.ascontiguousarray(voxels), through, down, along, found)
     return found
 
 

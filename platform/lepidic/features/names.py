@@ -60,8 +60,9 @@ OURS_ON_REQUEST = {
     "shape": ("VoxelVolumeMl",),
     "firstorder": ("VoxelCount", "GrayLevels"),
     "glcm": ("HaralickCorrelation",),
+    "gldm": ("GrayLevelNonUniformityNormalized",),
 }
-"""What the papers use and pyradiomics lacks."""
+"""What the papers or IBSI have, and pyradiomics lacks."""
 
 SYNONYMS = {
     "Dissimilarity": "DifferenceAverage",

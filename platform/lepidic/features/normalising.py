@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lepidic.features.preparation import Preparation
-from lepidic.features.region import slabs
+from lepidic.features.reading import slabs
 from lepidic.features.vector import Undefined
 from lepidic.imaging import Box, VoxelSource
 

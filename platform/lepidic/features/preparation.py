@@ -39,7 +39,7 @@ class Preparation(Settings):
     """Along x, y and z in mm. A 0 keeps that axis as it is."""
     interpolator: Interpolator | None = "sitkBSpline"
     alignment: Literal["image", "region"] = "image"
-    """Whose centre the new grid shares, in the `ibsi` convention."""
+    """What the new grid is laid out from, in the `ibsi` convention."""
     pre_crop: bool = False
     pad_distance: Annotated[Whole, Field(le=MAX_PAD)] = 5
     resegment_range: Range | None = None

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from lepidic.clinical.nodule_types import SOLID_HU
 from lepidic.documents import read_document
 from lepidic.errors import InputError, about
 from lepidic.features import parameter_file
@@ -39,7 +40,7 @@ class Profile(Preparation):
     """The mask's value in the nodule. None takes a mask's only label."""
     regions: tuple[str, ...] = Field(default=(NODULE,), min_length=1, max_length=MAX_REGIONS)
     shell_in_lung: bool = False
-    solid_threshold: Number = -300.0
+    solid_threshold: Number = SOLID_HU
     images: tuple[ImageType, ...] = (ImageType(),)
     features: tuple[str, ...] = DEFAULT_FEATURES
     """Each as family and name, such as `glcm_Contrast`."""

@@ -13,7 +13,7 @@ from lepidic.errors import InputError
 from lepidic.features.names import computed_as
 from lepidic.features.preparation import Preparation
 from lepidic.features.profile import Profile
-from lepidic.features.region import read_region
+from lepidic.features.reading import read_region
 from lepidic.features.scene import resampled_spacing
 from lepidic.features.shape import not_in_one_plane
 from lepidic.features.vector import Part, Undefined
@@ -51,7 +51,7 @@ def region_features(source: VoxelSource, mask: Mask, profile: Profile) -> Part:
     try:
         with warnings.catch_warnings(action="ignore"):
             found = extractor.execute(to_sitk(image), to_sitk(labels))
-    except ValueError as error:
+    except (ValueError, RuntimeError, IndexError) as error:
         raise Undefined(f"pyradiomics refuses the region: {error}") from None
 
     names = [computed_as(name) for name in profile.region_names]

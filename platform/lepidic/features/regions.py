@@ -7,12 +7,13 @@ import math
 
 import numpy as np
 
+from lepidic.clinical.nodule_types import SOLID_HU
 from lepidic.features import lung, padding
 from lepidic.features.axial import largest_sections, sections
 from lepidic.features.morphology import near
-from lepidic.features.region import read_region
-from lepidic.features.solid import MARGIN, SOLID_HU, composition
-from lepidic.features.surroundings import Surroundings, box_around
+from lepidic.features.reading import read_region
+from lepidic.features.solid import MARGIN, composition
+from lepidic.features.surroundings import Surroundings
 from lepidic.features.vector import Undefined
 from lepidic.imaging import Mask, VoxelSource
 from lepidic.imaging.grid import HEADWARD, box_between
@@ -52,7 +53,7 @@ def shell(
     grid = mask.grid
     ring = _ring(mask, width_mm)
     context = lung.CONTEXT_MM if lung_only else 0
-    margin = np.maximum(np.ceil(np.divide(context, grid.spacing)), CLEARANCE)
+    margin = np.maximum(grid.voxels_in(context), CLEARANCE)
     around = Surroundings.of(source, ring, margin)
     values, nodule, kept = around.values, mask.within(around.box), ring.within(around.box)
 
@@ -80,12 +81,12 @@ def _ring(mask: Mask, width_mm: float) -> Mask:
         raise ValueError(f"expected a width above 0 mm, got {width_mm}")
     if width_mm > math.hypot(*np.multiply(grid.shape, grid.spacing)) / 2 + max(grid.spacing):
         raise Undefined(CUT)  # known before any memory is taken for it
-    reach = np.ceil(np.divide(width_mm, grid.spacing)).astype(int)
+    reach = grid.voxels_in(width_mm)
     nodule = mask.within(box_between(mask.start - reach, mask.stop + reach))
     array = near(nodule, grid.spacing, width_mm) ^ nodule
     if not array.any():
         raise Undefined(f"a shell of {width_mm:g} mm is thinner than the image's voxels")
     ring = Mask.from_array(array, grid, mask.start - reach)
-    if np.count_nonzero(ring.within(box_around(ring, 0))) < (1 - MAX_CUT) * ring.voxels:
+    if np.count_nonzero(ring.within(ring.box_with(0))) < (1 - MAX_CUT) * ring.voxels:
         raise Undefined(CUT)
     return ring

@@ -11,7 +11,7 @@ from lepidic.features import filters, ibsi_resampling
 from lepidic.features.normalising import Normalised
 from lepidic.features.preparation import Preparation
 from lepidic.features.profile import Profile
-from lepidic.features.region import read_block, read_region, slabs
+from lepidic.features.reading import read_block, read_region, slabs
 from lepidic.features.vector import Undefined
 from lepidic.imaging import Mask, Volume, VoxelSource
 
@@ -61,7 +61,7 @@ def prepare(source: VoxelSource, mask: Mask, profile: Profile) -> Scene:
 
 
 def _as_ibsi(source: VoxelSource, mask: Mask, profile: Profile) -> tuple[VoxelSource, Mask | None]:
-    spacing = ibsi_resampling.new_spacing(source.grid, profile)
+    spacing = tuple(ibsi_resampling.new_spacing(source.grid, profile))
     reaches = [filters.reach(kind, spacing) for kind, _ in profile.image_features]
     return ibsi_resampling.resample(
         source, mask, profile, np.max([np.zeros(3, int), *reaches], axis=0)

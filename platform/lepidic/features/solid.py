@@ -11,7 +11,6 @@ from lepidic.features.surroundings import Surroundings, relative
 from lepidic.imaging import Mask
 from lepidic.imaging.grid import box_between, box_shape
 
-SOLID_HU = -300.0
 SPECK_RADIUS_MM = 1.0  # noise and the finest vessels hold no disc of this radius
 VESSEL_RADIUS_MM = 2.0  # nor do the vessels that cross a nodule hold one of this
 CORNER_MM = 1.0  # what fitting discs into a solid part would round off

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lepidic.imaging import Box, Grid, Mask, VoxelSource
-from lepidic.imaging.grid import box_between
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,18 +20,11 @@ class Surroundings:
     def of(cls, source: VoxelSource, mask: Mask, margin: ArrayLike) -> Self:
         if mask.grid != source.grid:
             raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
-        box = box_around(mask, margin)
+        box = mask.box_with(margin)
         return cls(source.read(box), box, mask.grid)
 
     def read(self, box: Box) -> NDArray[Any]:
         return self.values[relative(box, self.box)]
-
-
-def box_around(mask: Mask, margin: ArrayLike) -> Box:
-    """The mask's box and a margin in voxels, as far as the image goes."""
-    steps = np.asarray(margin, int)
-    start, stop = mask.start - steps, mask.stop + steps
-    return box_between(np.maximum(start, 0), np.minimum(stop, mask.grid.shape))
 
 
 def relative(inner: Box, outer: Box) -> tuple[slice, ...]:

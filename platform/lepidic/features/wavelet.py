@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lepidic.features.image_types import ImageType
 from lepidic.features.kernels import kernel
-from lepidic.features.region import read_at
+from lepidic.features.reading import read_at
 from lepidic.imaging import Mask, VoxelSource
 
 CHUNK = 1024  # values whose sums stay in the processor's first cache
@@ -36,7 +36,7 @@ def bands(source: VoxelSource, region: Mask, kind: ImageType) -> Iterator[NDArra
     ]
     block = read_at(source, list(map(np.mod, places, lengths)))
     is_single = block.dtype.kind == "f" and block.dtype.itemsize <= 4
-    smooth = np.require(block, np.float32 if is_single else np.float64, "CW")
+    smooth = np.require(block, np.float32 if is_single else np.float64, ["C", "W"])
     taps = _taps(kind.wavelet, smooth.dtype.name)
     passes = [(axis, places[axis] + taps.shape[1] // 2 + 1 - periods[axis]) for axis in kind.axes]
 

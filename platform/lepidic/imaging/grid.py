@@ -77,6 +77,10 @@ class Grid:
         """The array axis that is nearest to a direction in the patient, either way."""
         return int(np.abs(np.array(self.axes) @ np.asarray(direction)).argmax())
 
+    def voxels_in(self, mm: float) -> NDArray[np.int64]:
+        """How many voxels along each axis cover this length."""
+        return np.ceil(np.divide(mm, self.spacing)).astype(np.int64)
+
     def position(self, indices: ArrayLike) -> NDArray[np.float64]:
         return np.asarray(indices) @ self.affine[:3, :3].T + self.origin
 

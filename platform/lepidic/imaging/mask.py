@@ -70,10 +70,11 @@ class Mask:
 
     def centre(self) -> NDArray[np.float64]:
         """The position of its centre of mass."""
+        return self.grid.position(self.mean_index())
+
+    def mean_index(self) -> NDArray[np.float64]:
         counts = (self.array.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1)))
-        return self.grid.position(
-            self.start + [n @ np.arange(len(n)) / self.voxels for n in counts]
-        )
+        return self.start + [n @ np.arange(len(n)) / self.voxels for n in counts]
 
     def box_with(self, margin: ArrayLike) -> Box:
         """Its box and a margin in voxels, as far as the grid goes."""
