@@ -134,9 +134,11 @@ def test_the_two_engines_fill_the_same_store_side_by_side(lepidic, tmp_path):
         "setting: {resampledPixelSpacing: [1, 1, 1]}\nimageType: {Original: {}, Wavelet: {}}"
     )
     assert lepidic.json("extract", "--profile", profile, "--engine", "pyradiomics")["jobs"] == 1
-    theirs = lepidic.json("export", "features", tmp_path / "theirs.csv", "--profile", "fine")
-    assert lepidic.json("extract", "--profile", "fine")["jobs"] == 1
     ours = lepidic.json("export", "features", tmp_path / "ours.csv", "--profile", "fine")
+    theirs = lepidic.json(
+        *("export", "features", tmp_path / "theirs.csv", "--profile", "fine"),
+        *("--engine", "pyradiomics"),
+    )
     assert (theirs["engine"], ours["engine"]) == ("pyradiomics", "builtin")
     expected, found = (
         {name: float(value) for name, value in row.items() if "_" in name}
@@ -163,4 +165,7 @@ def test_an_export_has_a_row_for_each_region_and_says_why_cells_are_empty(lepidi
     assert float(nodule["original_firstorder_Mean"]) == pytest.approx(scan.hu[blob()].mean())
     assert solid["original_firstorder_Mean"] == ""
     assert solid["clinical_mean_hu"] == nodule["clinical_mean_hu"] != ""
-    assert "Mean and 1 other are missing: the nodule has no solid part above 2000" in done.stderr
+    reason = "The reason: the nodule has no solid part above 2000 HU."
+    assert done.stderr.startswith("Missing: 2 features, such as solid-part_original_")
+    assert reason in done.stderr
+    assert reason in lepidic("extract", "--profile", "parts").stderr

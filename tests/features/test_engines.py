@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 
 from benchmarks.workloads import WORKLOADS
 from lepidic.errors import InputError
-from lepidic.features import Profile, extract, regions
+from lepidic.features import Profile, extract, extract_vector, regions
 from lepidic.features.engine import compute
+from lepidic.imaging import Volume
 from lepidic.imaging.itk import from_sitk, select
 from tests.features.oracle import disagreements
 from tests.features.test_standard import lung
@@ -113,3 +115,35 @@ def test_a_region_that_the_settings_leave_nothing_of(scan, setting, reason):
     found = compute(*scan, Profile.from_parameters({"setting": setting, "featureClass": classes}))
     assert list(found.missing) == ["original_firstorder_Mean"]
     assert reason in found.missing["original_firstorder_Mean"]
+
+
+@pytest.mark.parametrize("change", [lambda hu: hu + 1024 * 2, lambda hu: (hu + 850) / 200])
+def test_an_image_that_is_not_in_hu_has_sizes_but_no_density_or_type(scan, change):
+    volume, mask = scan
+    found = compute(Volume(change(volume.array), volume.grid), mask, Profile.load("clinical"))
+    assert [name for name in found.names if name not in found.missing] == list(found.names[:4])
+    assert "no lung CT in HU" in found.missing["clinical_nodule_type"]
+
+
+def test_the_largest_slice_of_a_coronal_volume_is_not_taken_for_a_stack_of_lines(caplog):
+    image, mask = (sitk.DICOMOrient(each, "LIP") for each in lung())
+    assert np.isnan(list(extract(image, mask, Profile.load("follow-up-knn")).values())).all()
+    assert "1,041 features" in caplog.text and "Store the image as axial slices" in caplog.text
+
+
+def test_a_failure_inside_pyradiomics_is_a_reason():
+    pytest.importorskip("radiomics")
+    image = sitk.Image(2, 2, 2, sitk.sitkInt16) + 1
+    profile = Profile.from_parameters({"setting": {"distances": [2]}})
+    found = extract_vector(image, image, profile, "pyradiomics")
+    assert "pyradiomics refuses" in found.missing["original_glcm_Contrast"]
+
+
+def test_python_calls_with_the_wrong_kind_of_argument_say_what_is_wanted():
+    image, mask = lung(shape=(9, 20, 20))
+    with pytest.raises(InputError, match=r"SimpleITK\.ReadImage"):
+        extract("ct.nii.gz", mask)
+    with pytest.raises(InputError, match=r"Profile\.load"):
+        extract(image, mask, "original")
+    with pytest.raises(InputError, match="only the label 1, and no 2"):
+        extract(image, mask, label=2)

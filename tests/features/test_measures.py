@@ -64,3 +64,13 @@ def test_measures_do_not_depend_on_how_the_file_orders_its_voxels(seed, order, f
 def test_values_that_are_not_numbers_are_refused():
     with pytest.raises(InputError, match="NaN or infinite in 1 of the mask's 2 voxels"):
         measured(np.array([[[1, np.nan]]]), np.ones((1, 1, 2)))
+
+
+def test_a_stray_voxel_counts_in_the_volume_but_stretches_no_diameter():
+    region = np.zeros((1, 9, 90))
+    region[0, 2:7, :9] = region[0, 4, 11] = 1
+    near = measured(np.zeros(region.shape), region)
+    region[0, 4, 80] = 1
+    far = measured(np.zeros(region.shape), region)
+    assert far.long_axis_mm == near.long_axis_mm == pytest.approx(np.hypot(12, 2))
+    assert far.volume_mm3 == near.volume_mm3 + 1

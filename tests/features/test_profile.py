@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from lepidic.errors import InputError
-from lepidic.features import DEFAULT_PROFILE, Profile
+from lepidic.features import DEFAULT_PROFILE, Profile, parameter_file
 from lepidic.features.profile import BUILT_IN
 
 PARAMETERS = """\
@@ -142,6 +142,8 @@ def test_the_digest_follows_the_values_alone(load):
         ("setting: {symmetricalGLCM: false}", "does not support symmetricalGLCM: false"),
         ("setting: {label_channel: 1}", "label_channel is 1"),
         ("imageType: {Original: {normalize: true}}", "Indent it under `setting:`"),
+        ("LoG: {sigma: [1]}", "Indent it under `imageType:`"),
+        ("setting: {resampledPixelSpacing: None}", "Leave it blank"),
         ("imageType: {Wavelets: {}}", "Did you mean Wavelet?"),
         ("imageType: Wavelet", "imageType holds 'Wavelet'"),
         ("imageType: {Wavelet: {wavelet: morl}}", "wavelet is 'morl'"),
@@ -186,3 +188,10 @@ def test_an_unknown_name_lists_the_built_in_profiles(tmp_path):
         Profile.load("orignal")
     with pytest.raises(InputError, match="cannot be read"):
         Profile.load(tmp_path)
+
+
+def test_what_pyradiomics_skips_in_silence_gets_a_warning(load, caplog):
+    parameter_file._warn_once.cache_clear()
+    profile = load("imageType: {Original: , LoG: }\nfeatureClass: {ngtdm: , shape2D: }")
+    assert len(profile.feature_names) == 5
+    assert "without a sigma" in caplog.text and "without `force2D: true`" in caplog.text

@@ -61,7 +61,39 @@ def test_nor_does_the_order_of_slices_or_axes(seed, spacing, order):
 
 def test_nor_does_the_type_of_the_voxels():
     image, mask = lung()
-    assert_same(extract(sitk.Cast(image, sitk.sitkFloat32), mask), extract(image, mask))
+    floats = sitk.Cast(image, sitk.sitkFloat32)
+    floats[55, 99, 25] += 0.5  # 30 mm away
+    assert extract(floats, mask) == pytest.approx(extract(image, mask), rel=1e-6)
+
+
+def test_nor_does_niftis_rounding_of_the_spacing(tmp_path):
+    image, mask = lung(spacing=(1.8, 0.683594, 0.683594))
+    for name, each in (("image.nii", image), ("mask.nii", mask)):
+        sitk.WriteImage(each, tmp_path / name)
+    found = extract(sitk.ReadImage(tmp_path / "image.nii"), sitk.ReadImage(tmp_path / "mask.nii"))
+    expected = extract(image, mask)
+    assert found == pytest.approx(expected, rel=1e-6)
+    assert found["wavelet-HHH_firstorder_Mean"] == expected["wavelet-HHH_firstorder_Mean"]
+
+
+def test_nor_does_what_the_scanner_pads_with():
+    image, mask = lung()
+    found = []
+    for fill in (-2000, -3024):
+        image[68:, :, :] = fill  # 3 mm from the nodule
+        found.append(extract(image, mask))
+    assert_same(*found)
+
+
+def test_one_more_voxel_at_the_outlines_edge_leaves_the_grid_where_it_was():
+    image, mask = lung()
+    before = extract(image, mask)
+    z, y, x = max(np.argwhere(sitk.GetArrayViewFromImage(mask)).tolist(), key=lambda at: at[2])
+    mask[x + 1, y, z] = 1
+    after = extract(image, mask)
+    assert after["clinical_volume_mm3"] > before["clinical_volume_mm3"]
+    assert after["original_firstorder_Maximum"] == before["original_firstorder_Maximum"]
+    assert after["wavelet-LLL_firstorder_Maximum"] == before["wavelet-LLL_firstorder_Maximum"]
 
 
 def test_dicom_files_in_any_order_give_the_values_of_simpleitks_volume(data, tmp_path):
@@ -84,8 +116,8 @@ def test_each_step_is_what_scipy_pywavelets_and_itk_give(shape):
     scene = prepare(volume, mask, STANDARD)
     grid = scene.source.grid
     assert grid.spacing == (1, 1, 1)
-    centre = mask.grid.position((mask.start + mask.stop - 1) / 2)
-    assert grid.index(centre) == pytest.approx(np.subtract(grid.shape, 1) / 2)
+    corner = mask.grid.position(np.floor(mask.mean_index()) + 0.5)
+    assert grid.index(corner) % 1 == pytest.approx([0.5] * 3)
 
     indices = volume.grid.index(grid.position(np.indices(grid.shape).T)).T
     spline = ndimage.map_coordinates(volume.array, indices, np.float64, mode="mirror")

@@ -143,6 +143,19 @@ def test_changed_settings_give_new_vectors_and_the_baseline_keeps_its_own(store,
         plan(store, "other", profile="texture")
 
 
+def test_a_training_says_which_features_are_missing_and_why(store, tmp_path):
+    text = "setting: {regions: [%s]}\nfeatureClass: {firstorder: [Mean, Energy]}"
+    (profile := tmp_path / "wide.yaml").write_text(text % "nodule, shell-90mm")
+    result = train(store, recipe="radiomics", profile=str(profile))
+    (line,) = result["validation"]["missing"]
+    assert line.startswith("Missing in 16 of 16 outlines: 2 features, such as shell-90mm_")
+    assert "edge cuts off more than a tenth" in (tmp_path / result["report"]).read_text()
+
+    profile.write_text(text % "shell-90mm")
+    problems = run_here(store, plan(store, "none", recipe="radiomics", profile=str(profile)))
+    assert "edge cuts off" in problems[0].cause
+
+
 def test_slices_that_arrive_late_drop_no_case_and_outdate_its_prediction(store, tmp_path):
     scan = Scan()
     save(scan.seg(blob()), scan.save(tmp_path / "ct", range(8)) / "seg.dcm")

@@ -57,7 +57,7 @@ def main() -> None:
     try:
         app(prog_name="lepidic")
     except InputError as error:
-        say(f"Error: {error}.")
+        say(f"Error: {error}" + "." * (not str(error).endswith("?")))
         sys.exit(2)
     except Exception as error:
         if not (cause := _outside_cause(error)):

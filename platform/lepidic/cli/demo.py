@@ -57,7 +57,7 @@ def demo(
     for site, scans in cohort.sites.items():
         run("ingest", scans, "--site", site)
     run("import", "labels", cohort.sheet)
-    run("extract")
+    run("extract", "--profile", "original")
     target = "subtype" if patients >= PATIENTS_FOR_FOUR_CLASSES else "invasive"
     run("train", MODEL, "--recipe", "radiomics", "--target", target)
     run("score", MODEL)

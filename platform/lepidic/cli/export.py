@@ -70,7 +70,8 @@ def features(
         "missing": table.gaps.items(),
         "problems": problems,
     }
-    finish(as_json, document, _wrote(table.rows, file), problems)
+    made_by = "Profile {profile}, by version {engine_version} of the {engine} engine."
+    finish(as_json, document, f"{_wrote(table.rows, file)} {made_by.format(**document)}", problems)
 
 
 @exporting.command()

@@ -38,15 +38,13 @@ def features(
 ) -> None:
     """Print the features of one image and mask, and store nothing."""
     from lepidic.features import ENGINE
+    from lepidic.features.gaps import Gaps
     from lepidic.features.profile import Profile, default_profile
-    from lepidic.services.gaps import Gaps
     from lepidic.services.loose_features import features_of_files
 
     chosen = Profile.load(profile or default_profile(engine), engine or ENGINE)
     vector = features_of_files(image, mask, chosen, label, engine or ENGINE)
-    gaps = Gaps()
-    gaps.add(vector.missing)
-    for line in gaps.lines():
+    for line in Gaps([vector.missing]).lines():
         say(line)
     values = {
         name: None if math.isnan(value) else value for name, value in vector.as_dict().items()
@@ -72,16 +70,19 @@ def extract(
     """Extract the features that accepted outlines still lack."""
     from lepidic.features import ENGINE
     from lepidic.features.profile import default_profile
-    from lepidic.services.extraction import plan_extraction
+    from lepidic.services.extraction import find_gaps, plan_extraction
     from lepidic.services.selection import Selection
 
     profile, selection = profile or default_profile(engine), Selection(cohort, patients or (), site)
     with running(home, no_wait) as (store, run):
         jobs = plan_extraction(store, profile, selection, engine or ENGINE)
         problems = run("Extracting", jobs)
+        gaps = find_gaps(store, profile, selection, engine or ENGINE)
+    for line in gaps.lines():
+        say(line)
     done = 0 if no_wait else len(jobs) - len(problems)
     text = f"Extracted the features of {count(done, 'outline')}." if jobs else "Nothing is missing."
-    document = {"jobs": len(jobs), "extracted": done, "problems": problems}
+    document = {"jobs": len(jobs), "extracted": done, "missing": gaps.items(), "problems": problems}
     finish(as_json, document, "" if no_wait else text, problems)
 
 
@@ -148,6 +149,7 @@ def _describe(result: dict[str, Any]) -> str:
     if not (found := result["validation"]):
         return ""
     left_out = "".join(f"\nLeft out {n:,}: {reason}." for reason, n in found["left_out"].items())
+    left_out += "".join(f"\n{line}" for line in found["missing"])
     return (
         "Trained {model} on {nodules:,} {kind} of {patients:,} patients.{reasons}\n"
         "AUC {auc:.3f} (95% interval {auc_low:.3f} to {auc_high:.3f}) in {folds} folds grouped by "

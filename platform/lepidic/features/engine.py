@@ -2,15 +2,23 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from lepidic.errors import InputError
 from lepidic.features import builtin, kernels, regions
 from lepidic.features.engines import ENGINE, check_support, version
-from lepidic.features.measures import measure
+from lepidic.features.measures import OF_THE_OUTLINE, measure
 from lepidic.features.profile import SHELL, Profile
 from lepidic.features.scene import MIN_VOXELS
 from lepidic.features.vector import Part, Undefined, Vector
 from lepidic.imaging import Mask, VoxelSource
+from lepidic.imaging.grid import HEADWARD
 from lepidic.text import count
+
+LUNG_HU, NEAR_MM = -200, 10  # an 8-bit, normalised or offset image has no such voxel by a nodule
+NOT_IN_HU = (
+    f"no voxel within {NEAR_MM} mm of the nodule is under {LUNG_HU}, so this is no lung CT in HU"
+)
 
 
 def warm_up() -> None:
@@ -35,10 +43,25 @@ def compute(source: VoxelSource, mask: Mask, profile: Profile, engine: str = ENG
             parts.append(region_features(source, _region(name, source, mask, profile), profile))
         except Undefined as reason:
             parts.append(Part.undefined(len(profile.region_names), reason))
-    if names := [name.removeprefix("clinical_") for name in profile.clinical_features]:
-        parts.append(Part.of(lambda: vars(measure(source, mask, profile.solid_threshold)), names))
+    if profile.clinical_features:
+        parts += _clinical(source, mask, profile)
     values, missing = Part.joined(parts).explained(profile.feature_names)
     return Vector(profile.feature_names, values, missing, profile.digest, engine, version(engine))
+
+
+def _clinical(source: VoxelSource, mask: Mask, profile: Profile) -> list[Part]:
+    found = measure(source, mask, profile.solid_threshold)
+    in_hu = found.mean_hu < LUNG_HU or _has_lung_near(source, mask)
+    return [
+        Part(np.array([getattr(found, name)], float), {})
+        if in_hu or name in OF_THE_OUTLINE
+        else Part.undefined(1, Undefined(NOT_IN_HU))
+        for name in (name.removeprefix("clinical_") for name in profile.clinical_features)
+    ]
+
+
+def _has_lung_near(source: VoxelSource, mask: Mask) -> bool:
+    return bool((source.read(mask.box_with(mask.grid.voxels_in(NEAR_MM))) < LUNG_HU).any())
 
 
 def _engine(name: str) -> Callable[[VoxelSource, Mask, Profile], Part]:
@@ -52,6 +75,13 @@ def _engine(name: str) -> Callable[[VoxelSource, Mask, Profile], Part]:
 
 def _region(name: str, source: VoxelSource, mask: Mask, profile: Profile) -> Mask:
     if name == "largest-slice":
+        axial = mask.grid.axis_along(HEADWARD)
+        axes = {image.force_2d_dimension for image in profile.images if image.force_2d}
+        if axes - {0 if profile.ibsi else axial}:
+            raise Undefined(
+                "force2Ddimension does not run through this image's axial slices. Store the image "
+                "as axial slices, as SimpleITK.DICOMOrient(image, 'LPS') does"
+            )
         return regions.largest_slice(mask)
     if name == "solid-part":
         return regions.solid_part(source, mask, profile.solid_threshold)

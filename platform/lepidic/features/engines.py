@@ -38,22 +38,26 @@ def version(engine: str) -> str:
 def check_support(profile: "Profile", engine: str) -> None:
     if engine not in ENGINES:
         raise InputError(f"there is no engine {engine!r}. Use one of: {', '.join(ENGINES)}")
-    if engine == ENGINE:
-        for image in profile.images:
-            if image.filter.startswith("LBP") or not image.symmetrical_glcm:
-                lacking = image.filter if image.symmetrical_glcm else "symmetricalGLCM: false"
-                raise InputError(
-                    f"the built-in engine does not support {lacking}. "
-                    "Use `--engine pyradiomics`, or remove it"
-                )
+    if not (names := lacking(profile, engine)):
         return
+    if engine == ENGINE:
+        raise InputError(
+            f"the built-in engine does not support {names[0]}. "
+            "Use `--engine pyradiomics`, or remove it"
+        )
+    raise InputError(
+        f"pyradiomics does not support {names[0]}. "
+        "Use the built-in engine, or another profile, such as `original`"
+    )
+
+
+def lacking(profile: "Profile", engine: str) -> list[str]:
+    """What the profile asks for and the engine has not."""
+    if engine == ENGINE:
+        names = [str(image.filter) for image in profile.images if image.filter.startswith("LBP")]
+        return names + ["symmetricalGLCM: false" for i in profile.images if not i.symmetrical_glcm]
     settings = profile.in_effect()
     for image in profile.images:
         settings |= image.in_effect()
-    ours = [f"{name}: {settings[name]}" for name in OUR_SETTINGS if name in settings]
-    ours += [name for name in profile.features if name in OUR_FEATURES]
-    if ours:
-        raise InputError(
-            f"pyradiomics does not support {ours[0]}. "
-            "Use the built-in engine, or another profile, such as `original`"
-        )
+    names = [f"{name}: {settings[name]}" for name in OUR_SETTINGS if name in settings]
+    return names + [name for name in profile.features if name in OUR_FEATURES]

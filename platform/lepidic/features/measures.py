@@ -7,12 +7,15 @@ from numpy.typing import NDArray
 
 from lepidic.clinical.nodule_types import SOLID_HU, NoduleType
 from lepidic.features.axial import largest_sections, long_and_short_axis, sections
+from lepidic.features.morphology import connected, largest_piece, near
 from lepidic.features.reading import read_region
 from lepidic.features.solid import MARGIN, composition
 from lepidic.features.surroundings import Surroundings
 from lepidic.imaging import Mask, VoxelSource
 
 AIR_HU = -1000.0  # air weighs nothing, and water, at 0 HU, 1 mg per mm3
+STRAY_MM = 5.0
+OF_THE_OUTLINE = ("long_axis_mm", "short_axis_mm", "mean_diameter_mm", "volume_mm3")
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,9 @@ def measure(source: VoxelSource, mask: Mask, solid_threshold_hu: float = SOLID_H
     around = Surroundings.of(source, mask, MARGIN)
     values = read_region(around, mask)
     mean_hu = float(values.mean(dtype=np.float64))
-    long_axis, short_axis = long_and_short_axis(mask)
-    found = composition(around, mask, solid_threshold_hu)
+    body = _without_strays(mask)
+    long_axis, short_axis = long_and_short_axis(body)
+    found = composition(around, body, solid_threshold_hu)
     solid_diameter = long_and_short_axis(found.solid)[0] if found.solid else 0.0
     return Measures(
         long_axis_mm=long_axis,
@@ -54,6 +58,15 @@ def measure(source: VoxelSource, mask: Mask, solid_threshold_hu: float = SOLID_H
         consolidation_ratio=solid_diameter / long_axis,
         nodule_type=found.nodule_type,
     )
+
+
+def _without_strays(mask: Mask) -> Mask:
+    """A slip of the brush far from the nodule would stretch its diameters."""
+    main = largest_piece(mask.array)
+    if np.count_nonzero(main) == mask.voxels:
+        return mask
+    joined = connected(near(mask.array, mask.grid.spacing, STRAY_MM / 2), main)
+    return Mask.from_array(mask.array & joined, mask.grid, mask.start)
 
 
 def _in_largest_section(mask: Mask) -> NDArray[np.bool_]:

@@ -1,8 +1,10 @@
 """From a pyradiomics parameter file to a profile's fields. No name in it is ignored in silence."""
 
 import difflib
+import logging
 import reprlib
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -23,6 +25,11 @@ OF_THE_PROFILE = (
 # We report no diagnostics, place every mask by its patient coordinates, and take one channel.
 WITHOUT_EFFECT = ("additionalInfo", "correctMask", "geometryTolerance", "label_channel")
 SETTINGS = (*OF_AN_IMAGE, *OF_THE_PROFILE, *WITHOUT_EFFECT)
+HOMES = {"setting": SETTINGS, "imageType": FILTERS, "featureClass": FAMILIES}
+
+_warn_once = cache(logging.getLogger(__name__).warning)
+_name = reprlib.Repr()
+_name.maxstring = 60
 
 
 def fields(document: Any) -> dict[str, Any]:
@@ -42,6 +49,8 @@ def fields(document: Any) -> dict[str, Any]:
         _given(settings | _entries(own, name, OF_AN_IMAGE), OF_AN_IMAGE) | {"filter": name}
         for name, own in image_types.items()
     ]
+    if any(image["filter"] == "LoG" and not image.get("sigma") for image in images):
+        _warn_once("LoG gives no image without a sigma. Add one, such as `LoG: {sigma: [1.0]}`.")
     features = _features(sections.get("featureClass"), shared.force_2d)
     has_2d_shape = any(name.startswith("shape2D_") for name in features)
     return _given(settings, OF_THE_PROFILE) | {
@@ -56,6 +65,8 @@ def explain(error: ValidationError) -> str:
     rule = fault["msg"].removeprefix("Value error, ")
     if not (setting := next((part for part in fault["loc"] if part in SETTINGS), None)):
         return rule
+    if fault["input"] == "None":
+        return f"{setting} is the word None. Leave it blank, or write null"
     rule = rule.replace("valid tuple", "list").replace("Tuple", "The list")
     rule = rule[0].lower() + rule[1:].replace(" after validation", "")
     return f"{setting} is {reprlib.repr(fault['input'])}: {rule}. Correct it"
@@ -86,6 +97,8 @@ def _features(section: Any, force_2d: bool) -> list[str]:
         _check_names(names or (), family, known)
         if force_2d or family != "shape2D":  # as in pyradiomics
             features += [prefix + name for name in names or FAMILIES[family]]
+        elif section:
+            _warn_once("shape2D gives no feature without `force2D: true` under `setting`.")
     return features
 
 
@@ -104,10 +117,10 @@ def _check_names(names: Iterable[Any], where: str, known: Collection[str]) -> No
         if text in known:
             continue
         by_lower_case = {option.lower(): option for option in known}
-        if text in SETTINGS:
-            remedy = "Indent it under `setting:`"
+        if home := next((section for section, held in HOMES.items() if text in held), None):
+            remedy = f"Indent it under `{home}:`"
         elif close := difflib.get_close_matches(text.lower(), by_lower_case, n=1, cutoff=0.75):
             remedy = f"Did you mean {by_lower_case[close[0]]}?"
         else:
             remedy = f"Remove it, or use one of: {', '.join(known)}"
-        raise InputError(f"{reprlib.repr(text)} is not known in {where}. {remedy}")
+        raise InputError(f"{_name.repr(text)} is not known in {where}. {remedy}")

@@ -48,7 +48,7 @@ class Preparation(Settings):
     """After the range, voxels this many standard deviations from the mean go too."""
     resegment_shape: bool = False
     minimum_dimensions: Annotated[Count, Field(le=3)] = Field(
-        default=2, alias="minimumROIDimensions"
+        default=1, alias="minimumROIDimensions"
     )
     minimum_size: Count | None = Field(default=None, alias="minimumROISize")
 

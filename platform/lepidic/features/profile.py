@@ -166,6 +166,9 @@ class Profile(Preparation):
         unused = {"name", "label", "images", "features"} | self.without_effect()
         unused |= set() if self.has_filters else {"pre_crop"}
         unused |= set() if self.has_filters or self.spacing else {"pad_distance"}
+        unused |= set() if any(map(SHELL.fullmatch, self.regions)) else {"shell_in_lung"}
+        has_solid = self.clinical_features or "solid-part" in self.regions
+        unused |= set() if has_solid else {"solid_threshold"}
         return self.model_dump(mode="json", by_alias=True, exclude=unused, exclude_defaults=True)
 
     @cached_property

@@ -55,8 +55,8 @@ def prepare(source: VoxelSource, mask: Mask, profile: Profile) -> Scene:
             outline = Mask(outline.within(region.box), region.box, region.grid)
     if size <= (profile.minimum_size or 0):
         raise Undefined(f"the region is no larger than minimumROISize, {profile.minimum_size}")
-    if profile.minimum_dimensions == 3 and min(region.array.shape) == 1:
-        raise Undefined("the region lies in one plane, and minimumROIDimensions is 3")
+    if sum(length > 1 for length in region.array.shape) < (least := profile.minimum_dimensions):
+        raise Undefined(f"the region has fewer dimensions than minimumROIDimensions, {least}")
     return Scene(source, outline, region, values)
 
 

@@ -30,10 +30,11 @@ class Composition:
 
 
 def composition(around: Surroundings, mask: Mask, threshold_hu: float) -> Composition:
-    """`around` has a margin of `MARGIN`."""
+    """`around` has a margin of `MARGIN` or more."""
     grid, box = mask.grid, box_between(mask.start - MARGIN, mask.stop + MARGIN)
     above = np.zeros(box_shape(box), bool)  # nothing is solid past the image's edge
-    above[relative(around.box, box)] = around.values > threshold_hu
+    held = mask.box_with(MARGIN)
+    above[relative(held, box)] = around.read(held) > threshold_hu
     nodule_type, solid = _classify(
         sections(above, grid), sections(mask.within(box), grid), section_spacing(grid)
     )

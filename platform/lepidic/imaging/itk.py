@@ -13,8 +13,10 @@ from lepidic.errors import InputError
 from lepidic.imaging.grid import Grid
 from lepidic.imaging.mask import Mask
 from lepidic.imaging.volume import Volume
+from lepidic.text import count
 
 MAX_LABELS_SHOWN = 6
+MAX_LABELS = 200  # a whole-body atlas has fewer
 FORMATS = {
     **dict.fromkeys((".nii", ".nii.gz"), "NiftiImageIO"),
     **dict.fromkeys((".nrrd", ".nhdr"), "NrrdImageIO"),
@@ -51,10 +53,13 @@ def select(labels: Volume, label: int | None = None) -> Mask:
         return Mask.from_array(values == label, labels.grid, marked.start)
     shown = ", ".join(f"{value:g}" for value in found[:MAX_LABELS_SHOWN])
     more = " and more" if len(found) > MAX_LABELS_SHOWN else ""
-    raise InputError(
-        f"the mask holds the labels {shown}{more}. If it is a label map, name the nodule's with "
-        "--label, or in a table's label column"
+    held = f"{'the labels' if len(found) > 1 else 'only the label'} {shown}{more}"
+    remedy = (
+        "Check that it is the mask, and not the image"
+        if len(found) > MAX_LABELS
+        else "Name the nodule's with --label, a profile's `label`, or a table's label column"
     )
+    raise InputError(f"the mask holds {held}{f', and no {label}' if label else ''}. {remedy}")
 
 
 def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
@@ -65,7 +70,7 @@ def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
     )
     if image.GetDimension() != 3 or components != 1:
         raise InputError(
-            f"it has {image.GetDimension()} dimensions and {components} values per voxel. "
+            f"it has {image.GetDimension()} dimensions and {count(components, 'value')} per voxel. "
             "Save it as a 3-D volume with one value per voxel"
         )
     direction = image.GetDirection()

@@ -128,7 +128,7 @@ class Recipe(_Part):
             if not matching(names, [pattern]):
                 raise InputError(
                     f"the recipe {self.name} needs {pattern}, which the profile does not give. "
-                    "Name another profile"
+                    f"Name another profile, or leave out --profile to use {self.profile}"
                 )
         columns = matching(names, self.features)
         chosen = [names[column] for column in columns]

@@ -40,6 +40,7 @@ class TrainingReport:
     cases: Cases
     scope: Scope
     left_out: Mapping[str, int]
+    gaps: list[str]
     folds: int
     seed: int
     probabilities: Floats
@@ -75,6 +76,7 @@ class TrainingReport:
             "nodules": self.scope.nodules,
             "patients": self.scope.patients,
             "left_out": dict(self.left_out),
+            "missing": self.gaps,
             "folds": self.folds,
             "synthetic": self.scope.synthetic,
         }

@@ -6,6 +6,7 @@ from pydicom import Dataset
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lepidic.clinical.nodule_types import SOLID_HU
 from lepidic.dicom import results
 from lepidic.dicom.files import parse, read_header
 from lepidic.errors import InputError
@@ -94,7 +95,7 @@ def _scan(
 def _scored(
     session: Session, segmentation_id: int, model: Model | None
 ) -> tuple[dict[str, float], results.Prediction | None]:
-    """The model's own features, and its prediction."""
+    """The model's features, less the measures that every report has, and its prediction."""
     if model is None:
         return {}, None
     found = session.execute(
@@ -109,9 +110,11 @@ def _scored(
         return {}, None
     prediction, vector = found
     # A report names each region, lest a shell's mean be read as the nodule's.
-    names, qualified = model.feature_set.names, profile_of(model.feature_set).qualified_names
+    names, profile = model.feature_set.names, profile_of(model.feature_set)
     values = to_matrix([vector], len(names))[0].tolist()
-    return {qualified[n]: values[n] for n in map(names.index, model.features)}, results.Prediction(
+    measures = profile.clinical_features if profile.solid_threshold == SOLID_HU else ()
+    places = (names.index(name) for name in model.features if name not in measures)
+    return {profile.qualified_names[n]: values[n] for n in places}, results.Prediction(
         model=model.name,
         version=f"{model.created_at:%Y-%m-%d} {str(model.file)[:8]}",
         target=model.cohort.target,

@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError
 from lepidic.features import ENGINE
+from lepidic.features.gaps import Gaps
 from lepidic.services.extraction import is_vector_of, to_matrix
 from lepidic.services.feature_sets import feature_set, profile_of
-from lepidic.services.gaps import Gaps
 from lepidic.services.models import find_model
 from lepidic.services.scoring import is_prediction_of
 from lepidic.services.selection import Selection

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, Session, joinedload, undefer_group
 
 from lepidic.errors import InputError
 from lepidic.features import ENGINE, Profile
+from lepidic.features.gaps import Gaps
 from lepidic.services.feature_sets import feature_set, profile_of, require_current
 from lepidic.services.selection import Selection
 from lepidic.services.voxels import mask_of, open_image
@@ -34,6 +35,16 @@ def plan_extraction(
         require_any(session, outlines)
         features = feature_set(session, profile, engine)
         return list(request_vectors(session, outlines, features).values())
+
+
+def find_gaps(store: Store, profile: str, selection: Selection, engine: str) -> Gaps:
+    with store.write() as session:
+        features = feature_set(session, profile, engine)
+    with store.read() as session:
+        outlines = selection.outlines(session, primary=False)
+        query = outlines.with_only_columns(FeatureVector.missing)
+        query = query.join(FeatureVector, is_vector_of(features.id))
+        return Gaps(session.scalars(query.execution_options(yield_per=1000)))
 
 
 def require_any(session: Session, outlines: Select[Segmentation]) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from lepidic.errors import InputError, about
 from lepidic.features import ENGINE, Profile
-from lepidic.features.engines import check_support, version
+from lepidic.features.engines import check_support, lacking, version
 from lepidic.features.profile import BUILT_IN
 from lepidic.store.tables import FeatureSet
 
@@ -36,10 +36,10 @@ def feature_set(session: Session, name_or_path: str, engine: str = ENGINE) -> Fe
 
 
 def engine_used_for(session: Session, name_or_path: str) -> str:
-    """The built-in engine, unless only the other has been asked for this profile."""
-    digest = _profile(session, name_or_path).digest
-    used = set(session.scalars(select(FeatureSet.engine).filter_by(profile_digest=digest)))
-    return used.pop() if len(used) == 1 else ENGINE
+    """The built-in engine, unless it lacks something of a profile that the other has extracted."""
+    profile = _profile(session, name_or_path)
+    used = select(FeatureSet.engine).filter_by(profile_digest=profile.digest)
+    return (lacking(profile, ENGINE) and session.scalar(used)) or ENGINE
 
 
 def profile_of(features: FeatureSet) -> Profile:

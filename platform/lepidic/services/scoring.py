@@ -1,5 +1,6 @@
 """Predict the class of each nodule on each of its scans."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -27,6 +28,7 @@ from lepidic.store import Store
 from lepidic.store.audit import audit
 from lepidic.store.queue import Request, enqueue
 from lepidic.store.tables import FeatureVector, Image, Member, Model, Prediction, Segmentation
+from lepidic.text import count
 
 TRAINED_ON = "the model was trained on this patient"
 
@@ -146,9 +148,8 @@ def score_outline(store: Store, segmentation_id: int, model_id: int) -> list[Pre
     (probabilities,) = predict(scorer.pipeline, values, len(classes))
     flags = [TRAINED_ON] if case.patient_id in scorer.patients else []
     flags += Scope(**model.scope).flags(case.volume_mm3, case.thickness_mm, case.phase)
-    flags += [
-        f"{name} is missing and was imputed" for name in model.features if name in case.missing
-    ]
+    imputed = Counter(case.missing[name] for name in model.features if name in case.missing)
+    flags += [f"{count(number, 'feature')} imputed, as {why}" for why, number in imputed.items()]
     return [
         Prediction(
             segmentation_id=segmentation_id,

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from lepidic import __version__
 from lepidic.errors import InputError
+from lepidic.features.gaps import Gaps
 from lepidic.modeling.cases import Cases, count_folds
 from lepidic.modeling.fitting import fit
 from lepidic.modeling.recipe import Recipe
@@ -44,6 +45,8 @@ class Data:
     members: Sequence[Row[Any]]
     cases: Cases
     baseline_cases: Cases
+    gaps: list[str]
+    """Why values in `cases` are missing, a sentence for each reason."""
 
     @property
     def ids(self) -> list[int]:
@@ -100,6 +103,7 @@ def fit_model(store: Store, model_id: int) -> list[Model]:
         cases=data.cases,
         scope=_scope(data),
         left_out=cohort.left_out | ({"no features": failed} if failed else {}),
+        gaps=data.gaps,
         folds=model.folds,
         seed=model.seed,
         probabilities=probabilities,
@@ -159,11 +163,15 @@ def _load(session: Session, model: Model) -> Data:
         names = [features.names[column] for column in columns]
         return Cases(matrix[:, columns], names, labels, classes, patients)
 
-    return Data(
-        rows,
-        cases(Recipe.model_validate(model.recipe), model.feature_set),
-        cases(Recipe.load("baseline"), model.baseline_set),
-    )
+    ours = cases(Recipe.model_validate(model.recipe), model.feature_set)
+    gaps, used = Gaps(), set(ours.names)
+    if (is_missing := np.isnan(ours.values)).any():
+        reasons = members.join(FeatureVector, is_vector_of(model.feature_set_id))
+        for each in session.scalars(reasons.with_only_columns(FeatureVector.missing)):
+            gaps.add({name: reason for name, reason in each.items() if name in used})
+    if is_missing.all():
+        raise InputError(f"no case has a value. {next(gaps.lines())} Use another profile")
+    return Data(rows, ours, cases(Recipe.load("baseline"), model.baseline_set), [*gaps.lines()])
 
 
 def _scope(data: Data) -> Scope:
