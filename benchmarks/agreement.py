@@ -5,6 +5,7 @@
 It takes about half an hour of processor time, nearly all of it pyradiomics'.
 """
 
+import logging
 import sys
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ COHORT = DATA / "lidc_nodule_cohort"
 
 def differing(letter: str, path: Path) -> dict[str, tuple[float, float]] | None:
     """None where the crop is too thin for pyradiomics' B-spline."""
+    logging.getLogger("lepidic").setLevel(logging.ERROR)
     image, mask = sitk.ReadImage(path), sitk.ReadImage(COHORT / "nodule_mask" / path.name)
     parameters = WORKLOADS[letter].parameters
     if min(image.GetSize()) < 3 and "resampledPixelSpacing" in parameters["setting"]:

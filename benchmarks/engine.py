@@ -37,6 +37,7 @@ from lepidic.parallel import limit_threads
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("LEPIDIC_TEST_DATA", ROOT.parent / "shared" / "data"))
 SAMPLES = {"A": 100, "B": 20}
+TURNS = 3  # each engine's best counts, as a shared machine slows for seconds at a time
 WIDE_MARGIN = 50  # voxels: room for any built-in profile's shell and filters
 
 Case = tuple[sitk.Image, sitk.Image]
@@ -45,9 +46,7 @@ Timer = Callable[[Parameters, Case], float]
 
 
 def lepidic(parameters: Parameters, *cases: Case) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "workload.json")).write_text(json.dumps(parameters))
-        profile = Profile.load(file)
+    profile = Profile.from_parameters(parameters)
     return milliseconds([partial(extract, *case, profile) for case in cases])
 
 
@@ -89,8 +88,9 @@ def workloads(letters: str, python: str | None) -> None:
         ratios = []
         for letter in letters:
             description, parameters, images = WORKLOADS[letter]
-            ours = lepidic(parameters, case := images())
-            times = [peer(parameters, case) for peer in peers.values()]
+            case, timers = images(), (lepidic, *peers.values())
+            turns = [[timer(parameters, case) for timer in timers] for _ in range(TURNS)]
+            ours, *times = map(min, zip(*turns, strict=True))
             ratios.append([theirs / ours for theirs in times])
             cells = (cell for theirs in times for cell in (theirs, theirs / ours))
             row(f"{letter}: {description}", ours, *cells)
@@ -153,7 +153,8 @@ def main() -> None:
     parser.add_argument("--workloads", metavar="LETTERS", help="time these, and nothing else")
     options = parser.parse_args()
 
-    logging.getLogger("radiomics").setLevel(logging.ERROR)
+    for name in ("radiomics", "lepidic"):
+        logging.getLogger(name).setLevel(logging.ERROR)
     warm_up()
     limit_threads()
     threadpool_limits(1)

@@ -104,7 +104,7 @@ def test_a_region_that_does_not_exist_is_missing_and_the_rest_stands(scan):
 @pytest.mark.parametrize(
     ("setting", "reason"),
     [
-        ({"resegmentRange": [2000]}, "under 3 voxels"),
+        ({"resegmentRange": [2000]}, "under 2 voxels"),
         ({"resampledPixelSpacing": [25, 25, 25]}, "no voxel of the resampled image"),
         ({"minimumROISize": 10**6}, "minimumROISize"),
         ({"minimumROIDimensions": 3, "regions": ["largest-slice"]}, "minimumROIDimensions"),

@@ -146,7 +146,7 @@ def test_a_seg_with_no_references_needs_just_one_series_in_its_frame(store, tmp_
 
 
 def test_a_seg_of_another_patient_is_held(store, tmp_path):
-    (seg := (scan := Scan()).seg(blob())).PatientID = "008"
+    (seg := (scan := Scan()).seg(blob())).add_new("PatientID", "LO", "008")  # the CT shares it
     outcome = ingest(store, [scan.save(tmp_path / "ct"), save(seg, tmp_path / "seg.dcm")])
     assert "patient ID is not that of its CT" in causes(outcome)
     assert list_items(store, "segmentations") == []

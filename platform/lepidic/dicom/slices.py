@@ -145,14 +145,16 @@ def _is_in_hu(dataset: "Dataset", unit: str) -> bool:
 def _pixels(dataset: "Dataset") -> NDArray[Any]:
     """pydicom would try GDCM first, which takes a sixth longer or more where it has a rival."""
     from pydicom import uid
+    from pydicom.pixels.decoders.base import get_decoder
     from pydicom.pixels.utils import pixel_array
 
     fastest = {
         **dict.fromkeys(uid.JPEG2000TransferSyntaxes, "pylibjpeg"),
         **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
     }
-    plugin = fastest.get(dataset.file_meta.TransferSyntaxUID, "")
-    return pixel_array(dataset, decoding_plugin=plugin)
+    syntax = dataset.file_meta.TransferSyntaxUID
+    is_installed = syntax in fastest and fastest[syntax] in get_decoder(syntax).available_plugins
+    return pixel_array(dataset, decoding_plugin=fastest[syntax] if is_installed else "")
 
 
 def _decodes(dataset: "Dataset") -> bool:

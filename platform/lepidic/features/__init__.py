@@ -26,8 +26,8 @@ def extract(
 ) -> dict[str, float]:
     """The features of the nodule that `mask` marks. One that is missing is NaN, and is logged."""
     vector = extract_vector(image, mask, profile, engine, label)
-    for line in Gaps([vector.missing]).lines():
-        log.warning("%s", line)
+    if vector.missing:
+        log.warning("%s", "\n".join(Gaps([vector.missing]).lines()))
     return vector.as_dict()
 
 

@@ -9,12 +9,12 @@ from lepidic.features import builtin, kernels, regions
 from lepidic.features.engines import ENGINE, check_support, version
 from lepidic.features.measures import OF_THE_OUTLINE, measure
 from lepidic.features.profile import SHELL, Profile
-from lepidic.features.scene import MIN_VOXELS
 from lepidic.features.vector import Part, Undefined, Vector
 from lepidic.imaging import Mask, VoxelSource
 from lepidic.imaging.grid import HEADWARD
 from lepidic.text import count
 
+MIN_VOXELS = 3
 LUNG_HU, NEAR_MM = -200, 10  # an 8-bit, normalised or offset image has no such voxel by a nodule
 NOT_IN_HU = (
     f"no voxel within {NEAR_MM} mm of the nodule is under {LUNG_HU}, so this is no lung CT in HU"

@@ -50,7 +50,7 @@ def images(kind: ImageType, scene: "Scene", ibsi: bool) -> Iterator[NDArray[Any]
 def _laplacian(scene: "Scene", sigma: float, ibsi: bool) -> NDArray[Any] | Undefined:
     grid = scene.source.grid
     if not ibsi and (grid.shape < np.maximum(grid.voxels_in(sigma) + 1, 4)).any():
-        return Undefined(f"the image, as cropped, has too few voxels for a LoG of {sigma:g} mm")
+        return Undefined("the image, as cropped, has too few voxels for a LoG of that sigma")
     sigmas = IBSI_SIGMAS if ibsi else ALL_SIGMAS
     box = scene.region.box_with(grid.voxels_in(sigma * sigmas))
     block = read_block(scene.source, box)

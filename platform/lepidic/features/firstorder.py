@@ -30,8 +30,9 @@ def features(binned: Binned, shift: float, voxel_volume: float, ibsi: bool) -> N
     table = np.empty((len(counts), len(NAMES)))
     _describe(*values, marks, counts, bits, shift, voxel_volume, ibsi, table)
     if not ibsi:
-        for n in np.flatnonzero(binned.highs - binned.lows <= FLAT * np.abs(binned.highs)):
-            table[n, SHAPE_COLUMNS] = _shape_of_rounding(binned.values[n])
+        for n, (low, high) in enumerate(table[:, :2].tolist()):
+            if high - low <= FLAT * abs(high):
+                table[n, SHAPE_COLUMNS] = _shape_of_rounding(binned.values[n])
     return table
 
 

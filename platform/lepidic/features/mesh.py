@@ -1,9 +1,10 @@
 """The area and volume of a region's marching-cubes surface, without building that surface.
 
 A block of 2 x 2 x 2 voxels is one of 256 kinds, each with its own triangles: pyradiomics' are in
-`mesh.txt`. So it is enough to know how many blocks there are of each kind, and where on average.
+`mesh.txt`. So a block's share of both is looked up by its kind.
 """
 
+import math
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -23,18 +24,13 @@ def area_and_volume(
     pyradiomics' surface has small holes where voxels touch only along an edge. There the volume
     depends on the origin of the cones, and so on the border.
     """
-    census = np.zeros((256, 4), np.int64)
-    _count_blocks(bordered, census)
-    normals, triangles, cones = _tables(closed)
-    voxel_volume = spacing.prod()
-    areas = np.sqrt(np.square(normals) @ np.square(voxel_volume / spacing))
-    return float(census[:, 3] @ triangles @ areas), float(np.vdot(census, cones) * voxel_volume)
+    return _sum_blocks(bordered, spacing, *_tables(closed))
 
 
 @cache
 def _tables(closed: bool) -> tuple[NDArray[np.float64], ...]:
-    """The triangles' few distinct area vectors; how many of each a kind of block has; and the
-    volume of its cones to the origin, as a linear function of its (slice, row, column, 1)."""
+    """The triangles' few distinct area vectors; how many of each a kind of block has; and thrice
+    the volume of its cones to the origin, as a linear function of its (slice, row, column, 1)."""
     by_kind = _surveyed()
     if closed:
         by_kind = [closed_mesh.mended(kind) or classic for kind, classic in enumerate(by_kind)]
@@ -44,8 +40,8 @@ def _tables(closed: bool) -> tuple[NDArray[np.float64], ...]:
     normals, which = np.unique(np.abs(vectors).round(14), axis=0, return_inverse=True)
     triangles, cones = np.zeros((256, len(normals))), np.zeros((256, 4))
     np.add.at(triangles, kinds, np.eye(len(normals))[which.ravel()])
-    np.add.at(cones, kinds, np.column_stack([vectors, (vectors * a).sum(axis=1)]) / 3)
-    return normals, triangles, cones
+    np.add.at(cones, kinds, np.column_stack([vectors, (vectors * a).sum(axis=1)]))
+    return normals, triangles.T.copy(), cones
 
 
 def _surveyed() -> list[list[Any]]:
@@ -56,19 +52,34 @@ def _surveyed() -> list[list[Any]]:
     ]
 
 
-@kernel("boolean[:, :, ::1], int64[:, ::1]")
-def _count_blocks(inside: NDArray[np.bool_], census: NDArray[np.int64]) -> None:
-    """Sum (slice, row, column, 1) by kind. A block hands half of its voxels on to the next."""
-    slices, rows, columns = inside.shape
+@kernel("boolean[:, :, ::1], float64[::1], float64[:, ::1], float64[:, ::1], float64[:, ::1]")
+def _sum_blocks(
+    inside: NDArray[np.bool_],
+    spacing: NDArray[np.float64],
+    normals: NDArray[np.float64],
+    triangles: NDArray[np.float64],
+    cones: NDArray[np.float64],
+) -> tuple[float, float]:
+    """A block hands half of its voxels on to the next."""
+    (slices, rows, columns), census, volume = inside.shape, np.zeros(256, np.int64), 0.0
     for z in range(slices - 1):
         for y in range(rows - 1):
             kind = 0
-            for x in range(1, columns):
-                upper = inside[z, y, x] * 64 + inside[z, y + 1, x] * 16
-                lower = inside[z + 1, y, x] * 4 + inside[z + 1, y + 1, x]
+            for x in range(columns - 1):
+                upper = inside[z, y, x + 1] * 64 + inside[z, y + 1, x + 1] * 16
+                lower = inside[z + 1, y, x + 1] * 4 + inside[z + 1, y + 1, x + 1]
                 kind = (kind & 0b01010101) * 2 + upper + lower
                 if 0 < kind < 255:
-                    census[kind, 0] += z
-                    census[kind, 1] += y
-                    census[kind, 2] += x - 1
-                    census[kind, 3] += 1
+                    census[kind] += 1
+                    volume += cones[kind, 0] * z + cones[kind, 1] * y + cones[kind, 2] * x
+                    volume += cones[kind, 3]
+
+    voxel_volume, area = spacing[0] * spacing[1] * spacing[2], 0.0
+    for n in range(len(normals)):
+        square = count = 0.0
+        for axis in range(3):
+            square += (normals[n, axis] * voxel_volume / spacing[axis]) ** 2
+        for kind in range(256):
+            count += triangles[n, kind] * census[kind]
+        area += count * math.sqrt(square)
+    return area, volume * voxel_volume / 3

@@ -15,8 +15,6 @@ from lepidic.features.reading import read_block, read_region, slabs
 from lepidic.features.vector import Undefined
 from lepidic.imaging import Mask, Volume, VoxelSource
 
-MIN_VOXELS = 3
-
 
 @dataclass(frozen=True, eq=False)
 class Scene:
@@ -41,10 +39,8 @@ def prepare(source: VoxelSource, mask: Mask, profile: Profile) -> Scene:
         raise Undefined("the region is so small that it holds no voxel of the resampled image")
     region, values = outline, read_region(source, outline)
     kept = _resegmented(values, profile)
-    if (size := len(values) if kept is None else int(kept.sum())) < MIN_VOXELS:
-        raise Undefined(
-            f"the region has under {MIN_VOXELS} voxels after any resampling and re-segmentation"
-        )
+    if (size := len(values) if kept is None else int(kept.sum())) < 2:
+        raise Undefined("the region has under 2 voxels after any resampling and re-segmentation")
     if kept is not None and size < len(values):
         array = outline.array.copy()
         array[outline.array] = kept

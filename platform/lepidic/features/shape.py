@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.features.diameters import diameter_in_plane, diameters
+from lepidic.features.diameters import NAMES, diameters
 from lepidic.features.kernels import kernel
 from lepidic.features.mesh import area_and_volume
 from lepidic.features.vector import Undefined
@@ -46,10 +46,9 @@ def in_plane(mask: Mask, axis: int, ibsi: bool) -> dict[str, float]:
     """Marching squares, in which pixels that touch at a corner lie apart."""
     if reason := not_in_one_plane(mask, axis):
         raise reason
-    bordered = mask.bordered()
-    down, along = np.delete(mask.grid.spacing, axis).tolist()
-    plane = np.moveaxis(bordered, axis, 0)[1]
-    pixels = plane.view(np.uint8)
+    spacing, bordered = np.array(mask.grid.spacing), mask.bordered()
+    down, along = np.delete(spacing, axis).tolist()
+    pixels = np.moveaxis(bordered, axis, 0)[1].view(np.uint8)
     pairs = 2 * pixels[:, :-1] + pixels[:, 1:]
     squares = np.bincount((4 * pairs[:-1] + pairs[1:]).ravel(), minlength=16)
     convex = squares[[0b0001, 0b0010, 0b0100, 0b1000, 0b0110, 0b0110, 0b1001, 0b1001]].sum()
@@ -61,11 +60,11 @@ def in_plane(mask: Mask, axis: int, ibsi: bool) -> dict[str, float]:
         + (squares[0b0101] + squares[0b1010]) * down
     )
     sphericity = 2 * math.sqrt(math.pi * area) / perimeter
-    _, minor, major = _axis_lengths(bordered, np.array(mask.grid.spacing), ibsi)
+    _, minor, major = _axis_lengths(bordered, spacing, ibsi)
     return {
         "Elongation": minor / major,
         "MajorAxisLength": major,
-        "MaximumDiameter": diameter_in_plane(plane, down, along),
+        "MaximumDiameter": diameters(bordered, spacing)[NAMES[axis]],
         "MeshSurface": area,
         "MinorAxisLength": minor,
         "Perimeter": perimeter,
@@ -80,18 +79,16 @@ def _axis_lengths(
     inside: NDArray[np.bool_], spacing: NDArray[np.float64], ibsi: bool
 ) -> list[float]:
     """Four standard deviations along each principal axis, shortest first. IBSI's are a sample's."""
-    sums = np.zeros((4, 4))
-    _sum_products(inside, sums)
-    count, first = sums[3, 3], sums[3, :3]
-    covariance = (count * sums[:3, :3] - first * first[:, None]) * (spacing * spacing[:, None])
-    variances = np.linalg.eigvalsh(covariance / (count * (count - ibsi))).tolist()
+    variances = np.linalg.eigvalsh(_covariance(inside, spacing, ibsi)).tolist()
     return [4 * math.sqrt(max(variance, 0)) for variance in variances]
 
 
-@kernel("boolean[:, :, ::1], float64[:, ::1]")
-def _sum_products(inside: NDArray[np.bool_], sums: NDArray[np.float64]) -> None:
-    """Sum the outer product of (slice, row, column, 1) with itself, a row of voxels at a time."""
-    slices, rows, columns = inside.shape
+@kernel("boolean[:, :, ::1], float64[::1], boolean")
+def _covariance(
+    inside: NDArray[np.bool_], spacing: NDArray[np.float64], of_a_sample: bool
+) -> NDArray[np.float64]:
+    """Sums the outer product of (slice, row, column, 1) with itself, a row of voxels at a time."""
+    (slices, rows, columns), sums = inside.shape, np.zeros((4, 4))
     for z in range(slices):
         for y in range(rows):
             count = first = second = 0
@@ -105,3 +102,9 @@ def _sum_products(inside: NDArray[np.bool_], sums: NDArray[np.float64]) -> None:
                     for j in range(4):
                         sums[i, j] += fixed[j] * totals[i] if i == 2 else fixed[i] * totals[j]
                 sums[2, 2] += second
+    voxels, covariance = sums[3, 3], np.empty((3, 3))
+    for i in range(3):
+        for j in range(3):
+            spread = (voxels * sums[i, j] - sums[3, i] * sums[3, j]) * spacing[i] * spacing[j]
+            covariance[i, j] = spread / (voxels * (voxels - of_a_sample))
+    return covariance

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lepidic.features.kernels import kernel
+
 Floats = NDArray[np.float64]
 
 POLE = math.sqrt(3) - 2
@@ -44,19 +46,17 @@ def along_axes(block: NDArray[Any], matrices: list[Floats]) -> Floats:
 
 def at_points(block: NDArray[Any], points: Floats) -> Floats:
     """The values at these continuous indices (a row for each axis), to ITK's last bit."""
-    coefficients, taps = block, {}
+    coefficients = block
+    indices, weights = (
+        np.empty((3, 4, points.shape[1]), np.int64),
+        np.empty((3, 4, points.shape[1])),
+    )
     for axis in (2, 1, 0):
-        indices, weights = _taps(points[axis], block.shape[axis])
-        used = slice(indices.min(), indices.max() + 1)
-        lines = _coefficients(np.moveaxis(coefficients, axis, 0))[used]
-        coefficients = np.moveaxis(lines, 0, axis)
-        taps[axis] = list(zip(indices - used.start, weights, strict=True))
-    values = np.zeros(points.shape[1])
-    for z, through in taps[0]:
-        for y, down in taps[1]:
-            for x, along in taps[2]:
-                values += along * down * through * coefficients[z, y, x]
-    return values
+        indices[axis], weights[axis] = _taps(points[axis], block.shape[axis])
+        used = slice(indices[axis].min(), indices[axis].max() + 1)
+        indices[axis] -= used.start
+        coefficients = _coefficients(coefficients.swapaxes(axis, 0))[used].swapaxes(axis, 0)
+    return _sum_taps(coefficients, indices, weights)
 
 
 def _taps(positions: Floats, length: int) -> tuple[NDArray[np.int64], Floats]:
@@ -76,33 +76,57 @@ def _coefficient_matrix(length: int) -> Floats:
 
 
 def _coefficients(values: NDArray[Any]) -> Floats:
-    """Along the first axis, by Unser's recursion: forwards, then backwards."""
-    length, lines = len(values), np.array(values, np.float64, order="C")
-    if length == 1:
-        return lines
-    lines *= (1 - POLE) * (1 - 1 / POLE)
-    lines[0] = _start(lines)
-    for n in range(1, length):
-        lines[n] += POLE * lines[n - 1]
-    lines[-1] = POLE / (POLE * POLE - 1) * (POLE * lines[-2] + lines[-1])
-    for n in range(length - 2, -1, -1):
-        lines[n] = POLE * (lines[n + 1] - lines[n])
+    """Along the first axis."""
+    lines = np.array(values, np.float64, order="C")
+    if len(lines) > 1:
+        _recurse(lines.reshape(len(lines), -1), _mirror_weights(len(lines)))
     return lines
 
 
-def _start(lines: Floats) -> Floats:
-    """What the forward recursion has gathered from the mirror image by the first voxel."""
-    total, power = lines[0].copy(), POLE
-    if len(lines) > HORIZON:
-        for line in lines[1:HORIZON]:
-            total += power * line
-            power *= POLE
-        return total
-    returning = POLE ** (len(lines) - 1)
-    total += returning * lines[-1]
-    returning *= returning * (1 / POLE)
-    for line in lines[1:-1]:
-        total += (power + returning) * line
-        power *= POLE
-        returning *= 1 / POLE
-    return total / (1 - power * power)
+@lru_cache
+def _mirror_weights(length: int) -> Floats:
+    """Each voxel's weight in what the forward recursion gathers from the mirror image, and last,
+    the divisor of their sum. A long line is cut off at the horizon."""
+    powers = np.cumprod([1, *[POLE] * (min(length, HORIZON) - 1)])
+    if length > HORIZON:
+        return np.array([*powers, 1])
+    far = POLE ** (length - 1)
+    returning = np.cumprod([far * (far * (1 / POLE)), *[1 / POLE] * length])[: length - 2]
+    return np.array([1, *(powers[1:-1] + returning), far, 1 - powers[-1] * powers[-1]])
+
+
+@kernel("float64[:, ::1], float64[::1]")
+def _recurse(lines: Floats, mirror: Floats) -> None:
+    """Unser's recursion down each column, in place: forwards, then backwards."""
+    length, columns = lines.shape
+    for n in range(length):
+        for k in range(columns):
+            lines[n, k] *= (1 - POLE) * (1 - 1 / POLE)
+    for turn in range(1, len(mirror) - 1):  # a short line's last voxel comes first
+        n = turn if length > HORIZON else (turn - 2) % (length - 1) + 1
+        for k in range(columns):
+            lines[0, k] += mirror[n] * lines[n, k]
+    for k in range(columns):
+        lines[0, k] /= mirror[-1]
+    for n in range(1, length):
+        for k in range(columns):
+            lines[n, k] += POLE * lines[n - 1, k]
+    for k in range(columns):
+        lines[-1, k] = POLE / (POLE * POLE - 1) * (POLE * lines[-2, k] + lines[-1, k])
+    for n in range(length - 2, -1, -1):
+        for k in range(columns):
+            lines[n, k] = POLE * (lines[n + 1, k] - lines[n, k])
+
+
+@kernel("float64[:, :, :], int64[:, :, ::1], float64[:, :, ::1]")
+def _sum_taps(coefficients: Floats, indices: NDArray[np.int64], weights: Floats) -> Floats:
+    values = np.zeros(indices.shape[2])
+    for n in range(len(values)):
+        for z in range(4):
+            for y in range(4):
+                for x in range(4):
+                    coefficient = coefficients[indices[0, z, n], indices[1, y, n], indices[2, x, n]]
+                    values[n] += (
+                        weights[2, x, n] * weights[1, y, n] * weights[0, z, n] * coefficient
+                    )
+    return values

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+NO_NUMBER = "its formula overflows or divides by zero"
+
 
 class Undefined(Exception):
     """Some features have no values for a region. The message is the reason."""
@@ -25,7 +27,7 @@ class Vector:
     def __post_init__(self) -> None:
         if self.values.shape != (len(self.names),):
             raise ValueError(f"expected {len(self.names)} values, got {self.values.shape}")
-        gaps = {self.names[index] for index in np.flatnonzero(np.isnan(self.values))}
+        gaps = {self.names[index] for index in np.isnan(self.values).nonzero()[0].tolist()}
         if unmatched := gaps ^ self.missing.keys():
             raise ValueError(f"expected a reason for each NaN and no other: {sorted(unmatched)}")
 
@@ -55,6 +57,8 @@ class Part:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         reasons: dict[int, str] = {}
         start = 0
         for part in parts:
@@ -64,8 +68,8 @@ class Part:
 
     def explained(self, names: Sequence[str]) -> tuple[NDArray[np.float64], dict[str, str]]:
         """The values with NaN for any that is not finite, and each NaN's reason by its name."""
-        finite = np.isfinite(self.values)
-        return np.where(finite, self.values, np.nan), {
-            names[place]: self.reasons.get(place, "its formula overflows or divides by zero")
-            for place in np.flatnonzero(~finite).tolist()
-        }
+        values, missing = self.values.copy(), {}
+        for place in (~np.isfinite(values)).nonzero()[0].tolist():
+            values[place] = np.nan
+            missing[names[place]] = self.reasons.get(place, NO_NUMBER)
+        return values, missing

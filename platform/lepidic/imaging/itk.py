@@ -4,6 +4,7 @@ import gzip
 import io
 import math
 import zlib
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from lepidic.imaging.grid import Grid
 from lepidic.imaging.mask import Mask
 from lepidic.imaging.volume import Volume
 from lepidic.text import count
+
+Floats = tuple[float, ...]
 
 MAX_LABELS_SHOWN = 6
 MAX_LABELS = 200  # a whole-body atlas has fewer
@@ -45,10 +48,11 @@ def select(labels: Volume, label: int | None = None) -> Mask:
     """The voxels of a label map that hold `label`; by default, its only label."""
     marked = Mask.from_array(labels.array, labels.grid)
     values = labels.read(marked.box)
-    found = values[marked.array]
-    found = found[:1] if (found == found[0]).all() else np.unique(found)
-    if label is None and len(found) == 1 and np.isfinite(found[0]):
+    first = values.item(marked.array.argmax())
+    is_alone = np.count_nonzero(values == first) == marked.voxels and math.isfinite(first)
+    if is_alone and label in (None, first):
         return marked
+    found = np.unique(values[marked.array])
     if label in found:
         return Mask.from_array(values == label, labels.grid, marked.start)
     shown = ", ".join(f"{value:g}" for value in found[:MAX_LABELS_SHOWN])
@@ -73,9 +77,13 @@ def _grid(image: sitk.Image | sitk.ImageFileReader) -> Grid:
             f"it has {image.GetDimension()} dimensions and {count(components, 'value')} per voxel. "
             "Save it as a 3-D volume with one value per voxel"
         )
-    direction = image.GetDirection()
+    return _from_itk(image.GetSize(), image.GetSpacing(), image.GetOrigin(), image.GetDirection())
+
+
+@lru_cache(maxsize=1)  # a mask mostly has its image's
+def _from_itk(size: Floats, spacing: Floats, origin: Floats, direction: Floats) -> Grid:
     axes = direction[2::3], direction[1::3], direction[0::3]
-    return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), axes)
+    return Grid(tuple(map(int, size[::-1])), spacing[::-1], origin, axes)
 
 
 def read_volume(path: Path) -> Volume:

@@ -27,9 +27,9 @@ class Mask:
         used = _used_indices(array)
         if not used[0].size:
             raise InputError("the mask is empty. Outline the nodule and save it again")
-        first, last = np.transpose([axis[[0, -1]] for axis in used])
-        tight = np.ascontiguousarray(array[box_between(first, last + 1)] != 0)
-        return cls(tight, box_between(first + start, last + start + 1), grid)
+        ends = np.array([(axis[0], axis[-1] + 1) for axis in used]).T
+        tight = array[box_between(*ends)].astype(bool, order="C")
+        return cls(tight, box_between(*ends + start), grid)
 
     @classmethod
     def union(cls, masks: Sequence["Mask"]) -> Self:
@@ -131,6 +131,6 @@ def row_ends(array: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 def _used_indices(array: NDArray[Any]) -> list[NDArray[np.intp]]:
     """Along each axis, the planes that hold a non-zero voxel."""
-    slices = np.flatnonzero(array.any(axis=(1, 2)))
-    in_plane = np.atleast_2d(array[slices].any(axis=0))
-    return [slices, np.flatnonzero(in_plane.any(axis=1)), np.flatnonzero(in_plane.any(axis=0))]
+    (slices,) = np.nonzero(array.any(axis=(1, 2)))
+    in_plane: Any = array[slices].any(axis=0)
+    return [slices, *in_plane.any(axis=1).nonzero(), *in_plane.any(axis=0).nonzero()]
