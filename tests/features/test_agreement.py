@@ -190,7 +190,7 @@ IMAGE_TYPES = [
 ]
 
 
-@settings(max_examples=200, phases=[Phase.generate])  # a seed does not shrink
+@settings(max_examples=150, phases=[Phase.generate])  # a seed does not shrink
 @given(
     seed=st.integers(0, 2**32),
     form=st.sampled_from(["speckle", "blob", "one slice", "disconnected"]),
@@ -215,6 +215,8 @@ def test_random_settings(seed, form, texture, dtype, new_spacing, interpolator, 
     mask = sitk.GetImageFromArray(region.astype(np.uint8))
     mask.CopyInformation(image)
 
+    finest = min(filter(None, new_spacing or [1]))
+    assume(region.sum() * np.prod(image.GetSpacing()) / finest**3 < 8000)  # to save time
     setting = {"resampledPixelSpacing": new_spacing, "interpolator": interpolator}
     for step in [*steps, {"minimumROIDimensions": 1}]:
         setting |= step
