@@ -70,7 +70,7 @@ def _tally(
         by_level, by_sum = tallies[bounds[3 * m] :], tallies[bounds[3 * m + 1] :]
         by_gap = tallies[bounds[3 * m + 2] :]
         cells = range(np.uint64(cell_bounds[m]), np.uint64(cell_bounds[m + 1]))
-        total = energy = peak = 0.0
+        total = energy = peak = filled = 0.0
         for cell in cells:
             high, low, count = highs[cell], lows[cell], counts[cell]
             by_level[high] += count
@@ -78,10 +78,12 @@ def _tally(
             by_sum[high + low] += count
             by_gap[high - low] += count
             total += count
+            filled += 2 - (high == low)
             unfolded = count * (0.5 + 0.5 * (high == low))
             energy += count * unfolded
             peak = unfolded if unfolded > peak else peak
         table[m, 0], table[m, 1] = energy / (total * total), peak / total
+        table[m, -1] = filled  # for `_describe`, until the MCC takes its place
     return bounds, tallies
 
 
@@ -158,7 +160,13 @@ def _describe(
         correlation = covariance / (variance + GUARD) if single else 1.0
         mutual, imc1, imc2 = 2 * single - joint, 0.0, 0.0
         if mutual > NO_INFORMATION:
-            imc1, imc2 = -mutual / single, math.sqrt(-math.expm1(-2 * mutual))
+            # pyradiomics' guard in its logarithms takes a trace off for each empty cell.
+            levels = 0.0
+            for count in by_level:
+                levels += count > 0
+            empty = levels * levels - table[m, -1]
+            guarded = max(mutual - empty * GUARD / math.log(2), 0)
+            imc1, imc2 = -mutual / single, math.sqrt(-math.expm1(-2 * guarded))
 
         of_bits = joint, bits_of_tallies[at + 1], bits_of_tallies[at + 2], imc1, imc2
         of_levels = mean, variance, autocorrelation, correlation, haralick

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.features.diameters import NAMES, diameters
+from lepidic.features.diameters import PLANES, diameters
 from lepidic.features.kernels import kernel
 from lepidic.features.mesh import area_and_volume
 from lepidic.features.vector import Undefined
@@ -64,7 +64,7 @@ def in_plane(mask: Mask, axis: int, ibsi: bool) -> dict[str, float]:
     return {
         "Elongation": minor / major,
         "MajorAxisLength": major,
-        "MaximumDiameter": diameters(bordered, spacing)[NAMES[axis]],
+        "MaximumDiameter": diameters(bordered, spacing)[PLANES[axis]],
         "MeshSurface": area,
         "MinorAxisLength": minor,
         "Perimeter": perimeter,
