@@ -265,6 +265,7 @@ def upgrade() -> None:
         sa.Column("series_id", sa.Integer(), nullable=True),
         sa.Column("file", sa.Text(), nullable=True),
         sa.Column("voxel_file", sa.Text(), nullable=True),
+        sa.Column("slices", sa.JSON(), nullable=False),
         sa.Column("date", sa.Date(), nullable=True),
         sa.Column("phase", sa.String(32), nullable=True),
         sa.Column("thickness_mm", sa.Double(), nullable=False),

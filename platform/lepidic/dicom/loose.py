@@ -26,7 +26,7 @@ def read_series(folder: Path) -> tuple[SeriesVolume, list[CtImage]]:
         raise InputError(f"it holds {len(series)} CT series. Name a folder with just one")
     headers, paths = zip(*images.values(), strict=True)
     grid, order = stack([header.slice for header in headers])
-    return SeriesVolume(grid, [(headers[i].slice, paths[i]) for i in order]), list(headers)
+    return SeriesVolume(grid, [(headers[i].slice.pixels, paths[i]) for i in order]), list(headers)
 
 
 def read_seg(path: Path, grid: Grid, images: list[CtImage], number: int | None) -> Mask:

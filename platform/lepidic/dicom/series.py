@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lepidic.dicom.slices import Slice, decode, gives_whole_hu
+from lepidic.dicom.pixels import Pixels, gives_whole_hu
+from lepidic.dicom.slices import Slice, decode
 from lepidic.errors import InputError
 from lepidic.imaging import Box, Grid
 from lepidic.imaging.grid import box_shape
@@ -26,31 +27,23 @@ DECODED_BYTES = 80 * 2**20  # 160 slices of the usual size
 class SeriesVolume:
     """Reads a block from the files of its own slices, and opens no other.
 
-    Its values are int32 if those of every slice are whole, and float64 otherwise. A caller that
-    knows each slope and intercept gives `rescales`, and only the slices read are then looked at.
+    Its values are int32 if those of every slice are whole, and float64 otherwise.
     """
 
-    def __init__(
-        self,
-        grid: Grid,
-        slices: Sequence[tuple[Slice, Path]],
-        rescales: Iterable[Sequence[float]] | None = None,
-    ) -> None:
+    def __init__(self, grid: Grid, slices: Sequence[tuple[Pixels, str | Path]]) -> None:
         self.grid, self.slices = grid, slices
-        rescales = rescales or ((layout.slope, layout.intercept) for layout, _ in slices)
+        rescales = {(pixels.slope, pixels.intercept) for pixels, _ in slices}
         self._type = np.int32 if all(gives_whole_hu(*each) for each in rescales) else np.float64
         self._decode = lru_cache(DECODED_BYTES // (2 * math.prod(grid.shape[1:])))(decode)
 
     def read(self, box: Box) -> NDArray[Any]:
         _, rows, columns = box
         block = np.empty(box_shape(box), self._type)
-        for plane, index in zip(block, range(len(self.slices))[box[0]], strict=True):
-            layout, path = self.slices[index]
-            if layout.offset is None:
-                plane[:] = self._decode(path)[rows, columns]
+        for plane, (pixels, path) in zip(block, self.slices[box[0]], strict=True):
+            if pixels.offset is None:
+                pixels.to_hu(self._decode(path)[rows, columns], plane)
             else:
-                plane[:] = layout.read_in_place(path, rows)[:, columns]
-            layout.rescale(plane)
+                pixels.to_hu(pixels.read_in_place(path, rows)[:, columns], plane)
         return block
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from lepidic.dicom.pixels import Pixels
 from lepidic.errors import InputError
 
 if TYPE_CHECKING:
@@ -84,41 +85,24 @@ class Slice:
             derived=text(dataset, "ImageType").upper().startswith("DERIVED"),
         )
 
+    @property
+    def pixels(self) -> Pixels:
+        return Pixels(self.columns, self.offset, self.bits, self.signed, self.slope, self.intercept)
+
     def read(self, path: Path, rows: slice, columns: slice) -> NDArray[np.float64]:
         """A rectangle in HU."""
-        stored = decode(path)[rows] if self.offset is None else self.read_in_place(path, rows)
-        return self.rescale(stored[:, columns].astype(np.float64))
-
-    def read_in_place(self, path: Path, rows: slice) -> NDArray[Any]:
-        """The stored values of these rows, with no other part of the file read."""
-        assert self.offset is not None
-        with path.open("rb", buffering=0) as file:
-            file.seek(self.offset + 2 * rows.start * self.columns)
-            content = file.read(2 * (rows.stop - rows.start) * self.columns)
-        stored = np.frombuffer(content, "<i2" if self.signed else "<u2")
-        if unused := 16 - self.bits:  # they may hold an overlay, or lack the sign
-            stored = stored << unused >> unused
-        return stored.reshape(rows.stop - rows.start, self.columns)
-
-    def rescale(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Turn stored values into HU where they lie, in an array of a type that holds both."""
-        if self.slope != 1:
-            values *= values.dtype.type(self.slope)
-        values += values.dtype.type(self.intercept)
+        pixels = self.pixels
+        stored = decode(path)[rows] if self.offset is None else pixels.read_in_place(path, rows)
+        pixels.to_hu(stored[:, columns], values := np.empty(stored[:, columns].shape))
         return values
 
 
-def gives_whole_hu(slope: float, intercept: float) -> bool:
-    """Whether this rescale turns 16-bit values into whole numbers that 32 bits hold."""
-    return slope % 1 == intercept % 1 == 0 and abs(slope) * 2**16 + abs(intercept) < 2**31
-
-
-def decode(path: Path) -> NDArray[Any]:
+def decode(path: str | Path) -> NDArray[Any]:
     """All of a file's stored values."""
     from lepidic.dicom.files import damage_explained, parse
 
     with damage_explained():
-        return _pixels(parse(path.read_bytes()))
+        return _pixels(parse(Path(path).read_bytes()))
 
 
 def same_slice(one: Slice, one_path: Path, other: Slice, other_path: Path) -> bool:

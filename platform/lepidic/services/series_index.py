@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
+from typing import Any
 
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
@@ -81,7 +82,8 @@ def _assess(session: Session, series: Series) -> None:
                 f"the slice {min(conflicts)} came again with other pixels or another position, and "
                 "both are kept. Export the right series under new UIDs"
             )
-        grid, order = stack([Slice(**each.layout) for each in instances])
+        layouts = [Slice(**each.layout) for each in instances]
+        grid, order = stack(layouts)
     except InputError as error:
         series.held_reason = str(error)
         if series.image:
@@ -92,14 +94,15 @@ def _assess(session: Session, series: Series) -> None:
     indices = {instances[slot].id: index for index, slot in enumerate(order)}
     places = [{"id": each.id, "index": indices.get(each.id)} for each in stored]
     session.execute(update(Instance), places)
-    _set_image(series, grid, digest([instances[slot].file for slot in order]))
+    _set_image(series, grid, [[instances[slot].file, *layouts[slot].pixels] for slot in order])
 
 
-def _set_image(series: Series, grid: Grid, fingerprint: str) -> None:
+def _set_image(series: Series, grid: Grid, slices: list[list[Any]]) -> None:
     study = series.study
     image = series.image or Image(patient=study.patient, date=study.date, phase=series.phase)
     image.thickness_mm = series.thickness_mm or grid.spacing[0]
-    image.grid, image.fingerprint = grid.to_json(), fingerprint
+    image.grid, image.slices = grid.to_json(), slices
+    image.fingerprint = digest([file for file, *_ in slices])
     series.image = image
     for segmentation in image.segmentations:
         mask = mask_of(segmentation)

@@ -14,7 +14,11 @@ class FileStore:
     root: Path
 
     def path(self, checksum: str) -> Path:
-        return self.root / checksum[:2] / checksum
+        return Path(self.location(checksum))
+
+    def location(self, checksum: str) -> str:
+        """A tenth of the cost of a `Path`, which tells over the slices of a scan."""
+        return f"{self.root}/{checksum[:2]}/{checksum}"
 
     def put(self, content: bytes) -> str:
         with self.batch() as batch:

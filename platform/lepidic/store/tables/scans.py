@@ -105,6 +105,9 @@ class Image(Base):
     """The imported file, as it came."""
     voxel_file: Mapped[Checksum | None]
     """Its voxels as .npy, which can be read a slice at a time."""
+    slices: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
+    """A series' instances in order, each as its file and the fields of its `Pixels`. One row is
+    read in a fraction of the time that theirs take."""
     date: Mapped[dt.date | None]
     phase: Mapped[Phase | None]
     thickness_mm: Mapped[float]
