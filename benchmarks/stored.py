@@ -43,7 +43,7 @@ from tests.scans import save_table, save_volume
 from tests.stores import Program
 
 SERIES = 8
-ROUNDS = 4
+ROUNDS = 3
 B = workloads.WORKLOADS["B"].parameters
 WHOLE_SCAN = {
     "B, normalised": B | {"setting": B["setting"] | {"normalize": True, "normalizeScale": 500}},
