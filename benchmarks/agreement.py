@@ -2,7 +2,7 @@
 
     python -m benchmarks.agreement [LETTERS]
 
-It takes about half an hour of processor time, nearly all of it pyradiomics'.
+It takes about a quarter of an hour of processor time, nearly all of it pyradiomics'.
 """
 
 import logging
