@@ -18,7 +18,7 @@ from lepidic.features.names import FAMILIES, ON_REQUEST, OUR_FAMILIES
 from lepidic.features.preparation import INTERPOLATORS
 from lepidic.services.loose_features import features_of_files
 from tests.features import survey_mesh
-from tests.features.chance import random_region
+from tests.features.chance import random_region, random_values
 from tests.features.oracle import beyond_chance, differences, disagreements, pyradiomics
 
 ORIGINAL = Profile.load("original")
@@ -126,17 +126,6 @@ def test_the_published_baselines(data, tmp_path, family):
 def test_the_mesh_table_is_what_measuring_pyradiomics_gives():
     pytest.importorskip("radiomics")
     assert survey_mesh.survey() == survey_mesh.TABLE.read_text()
-
-
-def random_values(rng, shape, texture):
-    noise = rng.normal(size=shape)
-    return {
-        "noise": noise * rng.uniform(5, 250) - 400,
-        "smooth": ndimage.gaussian_filter(noise, 1) * 300 + 40,
-        "flat": np.full(shape, rng.integers(-900, 100)),
-        "one bin": rng.uniform(-599, -591, shape),
-        "absent levels": rng.choice([-1000, -975, -300, 0, 25, 410], shape),
-    }[texture]
 
 
 @settings(max_examples=150)

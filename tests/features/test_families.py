@@ -18,7 +18,7 @@ from lepidic.features import families, kernels, matrices
 from lepidic.features.grouping import NAMES
 from lepidic.features.texture import Texture
 from lepidic.imaging import Grid, Mask
-from tests.features.chance import random_region
+from tests.features.chance import random_region, random_values
 from tests.features.oracle import disagreements, without_empty_families
 
 OURS_ALONE = (
@@ -43,18 +43,6 @@ PATTERNS = ["noise", "smooth", "flat", "one bin", "absent levels", "two levels"]
 @pytest.fixture(scope="module", autouse=True)
 def loaded():
     kernels.load()
-
-
-def random_image(rng, shape, pattern):
-    noise = rng.normal(size=shape)
-    return {
-        "noise": noise * rng.uniform(5, 200) - 400,
-        "smooth": ndimage.gaussian_filter(noise, 1) * 300 + 40,
-        "flat": np.full(shape, rng.integers(-900, 100)),
-        "one bin": rng.uniform(-599, -591, shape),
-        "absent levels": rng.choice([-1000, -975, -300, 0, 25, 410], shape),
-        "two levels": np.where(noise > rng.uniform(-1, 1), 3, -3),
-    }[pattern]
 
 
 def describe(image, region=None, features=ALL, grid=None, ibsi=False, floor=None, **setting):
@@ -116,7 +104,7 @@ def test_any_setting_gives_pyradiomics_values(seed, form, pattern, dtype, settin
     assume(
         max(crossed if "force2D" in setting else region.shape) > min(setting.get("distances", [1]))
     )
-    image = random_image(rng, region.shape, pattern).astype(dtype)
+    image = random_values(rng, region.shape, pattern).astype(dtype)
     spacing = rng.uniform(0.3, 1.0 if "weightingNorm" in setting else 5, 3).tolist()
     ours, _ = describe(image, region, SHARED, Grid(region.shape, spacing), **setting)
     assert not disagreements(ours, pyradiomics(image, region, spacing, setting))
@@ -126,7 +114,7 @@ def test_any_setting_gives_pyradiomics_values(seed, form, pattern, dtype, settin
 def test_a_region_of_many_blocks_gives_pyradiomics_values(pattern):
     rng = np.random.default_rng(0)
     region = np.linalg.norm(np.indices((31, 31, 31)) - 15, axis=0) <= 15
-    image = random_image(rng, region.shape, pattern.replace("one odd voxel", "one bin"))
+    image = random_values(rng, region.shape, pattern.replace("one odd voxel", "one bin"))
     image[15, 15, 15] += 25
     ours, _ = describe(image, region, SHARED)
     assert not disagreements(ours, pyradiomics(image, region, (1, 1, 1), {}))
@@ -141,7 +129,7 @@ def test_a_value_depends_on_no_other_image_or_feature_or_batch(seed, form, norm,
         Mask.from_array(region, Grid(region.shape, (1, 1, 1))),
         Texture(weighting_norm=norm),
     )
-    images = [random_image(rng, region.shape, pattern)[region] for pattern in PATTERNS]
+    images = [random_values(rng, region.shape, pattern)[region] for pattern in PATTERNS]
     features = ALL + DIRECTED
     whole, _ = families.describe(images, mask, features, texture, ibsi)
     for image, row in zip(images, whole, strict=True):

@@ -54,8 +54,7 @@ def features(
     check_table_path(file)
     profile, selection = profile or default_profile(engine), Selection(cohort, patients or (), site)
     with running(home) as (store, run):
-        with store.read() as session:
-            chosen = engine or engine_used_for(session, profile)
+        chosen = engine or engine_used_for(store, profile)
         problems = run("Extracting", plan_extraction(store, profile, selection, chosen))
         table = export_features(store, file, profile, selection, identified, chosen)
     for line in table.gaps.lines():

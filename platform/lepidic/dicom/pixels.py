@@ -1,11 +1,15 @@
 """Read a slice's pixels from where the index says that they lie, with no header parsed."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+Decode = Callable[[str | Path], NDArray[Any]]
+"""Gives all the stored values of a file whose pixels cannot be read in place."""
 
 
 class Pixels(NamedTuple):
@@ -18,7 +22,21 @@ class Pixels(NamedTuple):
     slope: float
     intercept: float
 
-    def read_in_place(self, path: str | Path, rows: slice) -> NDArray[Any]:
+    def read(
+        self, path: str | Path, rows: slice, columns: slice, into: NDArray[Any], decode: Decode
+    ) -> None:
+        """A rectangle in HU, `into` an array whose type holds both those and the stored values."""
+        if self.offset is None:
+            into[:] = decode(path)[rows, columns]
+        else:
+            stored = self._in_place(path, rows)[:, columns]
+            unused = 16 - self.bits  # they may hold an overlay, or lack the sign
+            into[:] = stored << unused >> unused if unused else stored
+        if self.slope != 1:
+            into *= into.dtype.type(self.slope)
+        into += into.dtype.type(self.intercept)
+
+    def _in_place(self, path: str | Path, rows: slice) -> NDArray[Any]:
         """The stored values of these rows, with no other part of the file read."""
         assert self.offset is not None
         file, count = os.open(path, os.O_RDONLY), rows.stop - rows.start
@@ -29,15 +47,6 @@ class Pixels(NamedTuple):
         finally:
             os.close(file)
         return np.frombuffer(content, "<i2" if self.signed else "<u2").reshape(count, self.columns)
-
-    def to_hu(self, stored: NDArray[Any], values: NDArray[Any]) -> None:
-        """Into `values`, whose type holds both."""
-        if self.offset is not None and (unused := 16 - self.bits):
-            stored = stored << unused >> unused  # they may hold an overlay, or lack the sign
-        values[:] = stored
-        if self.slope != 1:
-            values *= values.dtype.type(self.slope)
-        values += values.dtype.type(self.intercept)
 
 
 def gives_whole_hu(slope: float, intercept: float) -> bool:

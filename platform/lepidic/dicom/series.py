@@ -40,10 +40,7 @@ class SeriesVolume:
         _, rows, columns = box
         block = np.empty(box_shape(box), self._type)
         for plane, (pixels, path) in zip(block, self.slices[box[0]], strict=True):
-            if pixels.offset is None:
-                pixels.to_hu(self._decode(path)[rows, columns], plane)
-            else:
-                pixels.to_hu(pixels.read_in_place(path, rows)[:, columns], plane)
+            pixels.read(path, rows, columns, plane, self._decode)
         return block
 
 

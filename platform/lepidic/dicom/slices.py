@@ -91,9 +91,8 @@ class Slice:
 
     def read(self, path: Path, rows: slice, columns: slice) -> NDArray[np.float64]:
         """A rectangle in HU."""
-        pixels = self.pixels
-        stored = decode(path)[rows] if self.offset is None else pixels.read_in_place(path, rows)
-        pixels.to_hu(stored[:, columns], values := np.empty(stored[:, columns].shape))
+        values = np.empty((rows.stop - rows.start, columns.stop - columns.start))
+        self.pixels.read(path, rows, columns, values, decode)
         return values
 
 

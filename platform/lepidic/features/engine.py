@@ -9,6 +9,7 @@ from lepidic.features import builtin, kernels, regions
 from lepidic.features.engines import ENGINE, check_support, version
 from lepidic.features.measures import OF_THE_OUTLINE, measure
 from lepidic.features.profile import SHELL, Profile
+from lepidic.features.reading import require_placed
 from lepidic.features.vector import Part, Undefined, Vector
 from lepidic.imaging import Mask, VoxelSource
 from lepidic.imaging.grid import HEADWARD
@@ -29,8 +30,7 @@ def warm_up() -> None:
 def compute(source: VoxelSource, mask: Mask, profile: Profile, engine: str = ENGINE) -> Vector:
     """The profile's features of the nodule `mask`, which lies on the grid of `source`."""
     check_support(profile, engine)
-    if mask.grid != source.grid:
-        raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
+    require_placed(source, mask)
     if mask.voxels < MIN_VOXELS:
         raise InputError(
             f"the mask has only {count(mask.voxels, 'voxel')}, and features need at least "

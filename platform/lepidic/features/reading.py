@@ -15,10 +15,14 @@ SLAB_VOXELS = 2**21
 MAX_NEW_VOXELS = 2**26  # a cube of 20 cm in voxels of 0.5 mm
 
 
-def read_region(source: VoxelSource, mask: Mask) -> NDArray[Any]:
-    """The values under `mask`, in array order and in the image's own type."""
+def require_placed(source: VoxelSource, mask: Mask) -> None:
     if mask.grid != source.grid:
         raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
+
+
+def read_region(source: VoxelSource, mask: Mask) -> NDArray[Any]:
+    """The values under `mask`, in array order and in the image's own type."""
+    require_placed(source, mask)
     values = source.read(mask.box)[mask.array]
     if bad := _count_bad(values):
         raise InputError(

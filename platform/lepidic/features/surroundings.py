@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike, NDArray
 
+from lepidic.features.reading import require_placed
 from lepidic.imaging import Box, Grid, Mask, VoxelSource
 
 
@@ -18,8 +19,7 @@ class Surroundings:
 
     @classmethod
     def of(cls, source: VoxelSource, mask: Mask, margin: ArrayLike) -> Self:
-        if mask.grid != source.grid:
-            raise ValueError("expected a mask on the image's grid: see imaging.placement.place")
+        require_placed(source, mask)
         box = mask.box_with(margin)
         return cls(source.read(box), box, mask.grid)
 

@@ -9,6 +9,7 @@ from lepidic.errors import InputError, about
 from lepidic.features import ENGINE, Profile
 from lepidic.features.engines import check_support, lacking, version
 from lepidic.features.profile import BUILT_IN
+from lepidic.store import Store
 from lepidic.store.tables import FeatureSet
 
 
@@ -35,11 +36,12 @@ def feature_set(session: Session, name_or_path: str, engine: str = ENGINE) -> Fe
     return new
 
 
-def engine_used_for(session: Session, name_or_path: str) -> str:
+def engine_used_for(store: Store, name_or_path: str) -> str:
     """The built-in engine, unless it lacks something of a profile that the other has extracted."""
-    profile = _profile(session, name_or_path)
-    used = select(FeatureSet.engine).filter_by(profile_digest=profile.digest)
-    return (lacking(profile, ENGINE) and session.scalar(used)) or ENGINE
+    with store.read() as session:
+        profile = _profile(session, name_or_path)
+        used = select(FeatureSet.engine).filter_by(profile_digest=profile.digest)
+        return (lacking(profile, ENGINE) and session.scalar(used)) or ENGINE
 
 
 def profile_of(features: FeatureSet) -> Profile:

@@ -45,8 +45,6 @@ class Data:
     members: Sequence[Row[Any]]
     cases: Cases
     baseline_cases: Cases
-    gaps: list[str]
-    """Why values in `cases` are missing, a sentence for each reason."""
 
     @property
     def ids(self) -> list[int]:
@@ -86,6 +84,7 @@ def fit_model(store: Store, model_id: int) -> list[Model]:
         model = session.get_one(Model, model_id)
         data, folds, cohort = _load(session, model), model.fold_results, model.cohort
         failed = len(cohort.members) - len(data.members)
+        gaps = _gaps(session, model, data.cases)
     held_out = [outline for fold in folds for outline in fold.segmentation_ids]
     if sorted(held_out) != sorted(data.ids):
         raise InputError("a fold failed, or its cases changed meanwhile. Run the command again")
@@ -103,7 +102,7 @@ def fit_model(store: Store, model_id: int) -> list[Model]:
         cases=data.cases,
         scope=_scope(data),
         left_out=cohort.left_out | ({"no features": failed} if failed else {}),
-        gaps=data.gaps,
+        gaps=gaps,
         folds=model.folds,
         seed=model.seed,
         probabilities=probabilities,
@@ -164,14 +163,27 @@ def _load(session: Session, model: Model) -> Data:
         return Cases(matrix[:, columns], names, labels, classes, patients)
 
     ours = cases(Recipe.model_validate(model.recipe), model.feature_set)
-    gaps, used = Gaps(), set(ours.names)
-    if (is_missing := np.isnan(ours.values)).any():
-        reasons = members.join(FeatureVector, is_vector_of(model.feature_set_id))
-        for each in session.scalars(reasons.with_only_columns(FeatureVector.missing)):
-            gaps.add({name: reason for name, reason in each.items() if name in used})
-    if is_missing.all():
-        raise InputError(f"no case has a value. {next(gaps.lines())} Use another profile")
-    return Data(rows, ours, cases(Recipe.load("baseline"), model.baseline_set), [*gaps.lines()])
+    if np.isnan(ours.values).all():
+        why = _gaps(session, model, ours)[0]
+        raise InputError(f"no case has a value. {why} Use another profile")
+    return Data(rows, ours, cases(Recipe.load("baseline"), model.baseline_set))
+
+
+def _gaps(session: Session, model: Model, cases: Cases) -> list[str]:
+    """Why values in `cases` are missing, a sentence for each reason."""
+    if not np.isnan(cases.values).any():
+        return []
+    used = set(cases.names)
+    reasons = session.scalars(
+        select(FeatureVector.missing)
+        .select_from(Member)
+        .join(Member.segmentation)
+        .join(Segmentation.image)
+        .join(FeatureVector, is_vector_of(model.feature_set_id))
+        .where(Member.cohort_id == model.cohort_id)
+        .order_by(Member.position)
+    )
+    return list(Gaps({n: why for n, why in each.items() if n in used} for each in reasons).lines())
 
 
 def _scope(data: Data) -> Scope:
